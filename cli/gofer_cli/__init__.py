@@ -1,0 +1,1 @@
+"""The `gofer` command and the local stack."""

@@ -1,0 +1,152 @@
+"""Requests between services over NATS, with deadlines, concurrency, traces and typed errors."""
+
+import asyncio
+import json
+import logging
+import traceback
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import nats.errors
+from faststream.nats import NatsBroker
+from faststream.nats.annotations import NatsMessage
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from pydantic import BaseModel
+
+from gofer_common.errors import GoferError, InvalidError, UnavailableError
+from gofer_common.telemetry import Telemetry, traceparent
+
+log = logging.getLogger(__name__)
+
+MAX_MESSAGE_BYTES = 1_000_000
+_DRAIN_S = 3
+
+
+class Message(BaseModel, hide_input_in_errors=True):
+    pass
+
+
+class Request(Message):
+    org_id: str
+
+
+RequestT = TypeVar("RequestT", bound=Request)
+ReplyT = TypeVar("ReplyT", bound=Message)
+
+
+@dataclass(frozen=True)
+class Method(Generic[RequestT, ReplyT]):
+    """Its subject is `gofer.<service>.<name>.<organization>[.<owner>]`."""
+
+    service: str
+    name: str
+    request: type[RequestT]
+    reply: type[ReplyT]
+    timeout_s: float = 10
+
+    def subject(self, org_id: str, owner: str = "") -> str:
+        return ".".join(filter(None, ("gofer", self.service, self.name, org_id, owner)))
+
+
+class Bus:
+    connection: Client
+
+    def __init__(self, url: str, service: str, telemetry: Telemetry) -> None:
+        self._broker = NatsBroker(
+            url, name=service, logger=None, max_reconnect_attempts=-1, reconnect_time_wait=1
+        )
+        self._telemetry = telemetry
+        self._handling: set[asyncio.Task[None]] = set()
+
+    async def connect(self) -> None:
+        self.connection = await self._broker.connect()
+        await self._broker.start()
+
+    async def close(self) -> None:
+        if self._handling:
+            await asyncio.wait(self._handling, timeout=_DRAIN_S)
+        for task in self._handling:
+            task.cancel()
+        await self._broker.stop()
+
+    async def call(
+        self,
+        method: Method[RequestT, ReplyT],
+        request: RequestT,
+        owner: str = "",
+        timeout_s: float | None = None,
+    ) -> ReplyT:
+        """Raises the handler's own GoferError, or UnavailableError if nothing answers."""
+        try:
+            answer = await self.connection.request(
+                method.subject(request.org_id, owner),
+                _encode(request, f"The request to {method.service}"),
+                timeout=timeout_s or method.timeout_s,
+                headers={"traceparent": traceparent() or "-"},
+            )
+        except nats.errors.NoRespondersError:
+            raise UnavailableError(f"No {method.service} service is taking requests.") from None
+        except nats.errors.Error as error:
+            raise UnavailableError(f"The {method.service} service is silent ({error}).") from None
+        if category := (answer.headers or {}).get("error"):
+            raise GoferError.of(category, json.loads(answer.data))
+        return method.reply.model_validate_json(answer.data)
+
+    async def serve(
+        self,
+        method: Method[RequestT, ReplyT],
+        handler: Callable[[RequestT], Awaitable[ReplyT]],
+        owner: str = "",
+    ) -> Callable[[], Awaitable[None]]:
+        """Answer `method` in the service's queue group. Returns a function that leaves it."""
+        subscriber = self._broker.subscriber(
+            method.subject("*", owner),
+            queue=method.service,
+            no_reply=True,
+            decoder=_undecoded,
+            persistent=False,
+        )
+
+        @subscriber
+        async def receive(message: NatsMessage) -> None:
+            # A task for each request: a slow page or model must not hold up the others.
+            task = asyncio.create_task(self._answer(method, handler, message.raw_message))
+            self._handling.add(task)
+            task.add_done_callback(self._handling.discard)
+
+        await subscriber.start()
+        await self.connection.flush()
+        return subscriber.stop
+
+    async def _answer(
+        self,
+        method: Method[RequestT, ReplyT],
+        handler: Callable[[RequestT], Awaitable[ReplyT]],
+        message: Msg,
+    ) -> None:
+        name = f"{method.service}.{method.name}"
+        try:
+            with self._telemetry.span(name, (message.headers or {}).get("traceparent", "")):
+                reply = await handler(method.request.model_validate_json(message.data))
+            await self.connection.publish(message.reply, _encode(reply, f"The reply of {name}"))
+        except Exception as error:
+            if not isinstance(error, GoferError):
+                # The frames without the message, which may quote a secret.
+                frames = "".join(traceback.format_tb(error.__traceback__))
+                log.error("%s raised %s\n%s", name, type(error).__name__, frames)
+                error = UnavailableError(f"{name} failed ({type(error).__name__}); see the log.")
+            payload = json.dumps(str(error)).encode()
+            await self.connection.publish(message.reply, payload, headers={"error": error.category})
+
+
+async def _undecoded(message: Any) -> None:
+    """Pydantic parses the bytes itself, once."""
+
+
+def _encode(message: Message, what: str) -> bytes:
+    payload = message.model_dump_json(by_alias=True).encode()
+    if len(payload) > MAX_MESSAGE_BYTES:
+        raise InvalidError(f"{what} is {len(payload):,} bytes; the limit is {MAX_MESSAGE_BYTES:,}.")
+    return payload

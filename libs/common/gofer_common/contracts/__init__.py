@@ -1,0 +1,1 @@
+"""The messages that services exchange, parsed once at each boundary."""

@@ -1,0 +1,118 @@
+"""What can be done to a page. Each docstring is the action's line in the model's prompt."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import BaseModel, Field
+
+
+class BaseAction(BaseModel, coerce_numbers_to_str=True):
+    # Until its outcome is known, such an action is presumed to have changed something on the site.
+    may_commit: ClassVar[bool] = False
+    needs_element: ClassVar[bool] = True
+
+    ref: str | None = None  # from the last observation; a routine gives a Target instead
+
+
+class Click(BaseAction):
+    """click ref [double:true] [confirm:true to accept a dialog that it opens, or its answer]"""
+
+    may_commit = True
+    do: Literal["click"] = "click"
+    double: bool = False
+    confirm: bool | str = False
+
+
+class Fill(BaseAction):
+    """fill ref text - replaces the content; date fields take YYYY-MM-DD"""
+
+    do: Literal["fill"] = "fill"
+    text: str
+
+
+class Select(BaseAction):
+    """select ref option - by its text, in any dropdown; a list selects several"""
+
+    do: Literal["select"] = "select"
+    option: str | list[str]
+
+
+class Check(BaseAction):
+    """check ref [on:false] - checkbox, radio or switch"""
+
+    do: Literal["check"] = "check"
+    on: bool = True
+
+
+class Upload(BaseAction):
+    """upload ref files - names of given or downloaded files"""
+
+    do: Literal["upload"] = "upload"
+    files: list[str] = Field(min_length=1)
+
+
+class Download(BaseAction):
+    """download ref - clicks and waits for the file"""
+
+    may_commit = True
+    do: Literal["download"] = "download"
+
+
+class Press(BaseAction):
+    """press keys [ref] - such as "Enter" or "Control+a\""""
+
+    may_commit = True
+    needs_element = False
+    do: Literal["press"] = "press"
+    keys: str
+
+
+class Hover(BaseAction):
+    """hover ref"""
+
+    do: Literal["hover"] = "hover"
+
+
+class Scroll(BaseAction):
+    """scroll to:"down"|"up"|"top"|"bottom" [ref] - only to load more; you see the whole page"""
+
+    needs_element = False
+    do: Literal["scroll"] = "scroll"
+    to: Literal["down", "up", "top", "bottom"] = "down"
+
+
+class Goto(BaseAction):
+    """goto url"""
+
+    needs_element = False
+    do: Literal["goto"] = "goto"
+    url: str
+
+
+class Back(BaseAction):
+    """back"""
+
+    needs_element = False
+    do: Literal["back"] = "back"
+
+
+class Tab(BaseAction):
+    """tab number [close:true]"""
+
+    needs_element = False
+    do: Literal["tab"] = "tab"
+    number: int = Field(ge=1)
+    close: bool = False
+
+
+class Wait(BaseAction):
+    """wait [text] - until the page changes, or shows the text"""
+
+    needs_element = False
+    do: Literal["wait"] = "wait"
+    text: str = ""
+
+
+AnyAction = (
+    Click | Fill | Select | Check | Upload | Download | Press | Hover | Scroll | Goto | Back | Tab
+) | Wait
+Action = Annotated[AnyAction, Field(discriminator="do")]

@@ -1,0 +1,115 @@
+"""The browser worker's methods. After OPEN, they go to the session's owner."""
+
+from gofer_common.bus import Message, Method, Request
+from gofer_common.contracts.actions import Action
+from gofer_common.contracts.routine import Rule, Target
+
+
+class OpenSession(Request):
+    session_id: str
+    run_id: str
+    headed: bool = False
+    goal: str  # a folded list keeps the items that it mentions
+    logins: dict[str, str] = {}  # placeholder name -> credential id
+    file_ids: list[str] = []
+
+
+class Opened(Message):
+    worker_id: str
+
+
+class Command(Request):
+    session_id: str
+    epoch: int  # a session refuses commands older than the newest that it has seen
+
+
+class Observe(Command):
+    find: str = ""  # show only what holds this text
+    part: int = 0  # from 1: show this part of the page, unfolded
+    screenshot: bool = False
+
+
+class Observation(Message):
+    url: str
+    text: str
+    elements: dict[str, str]  # ref -> role and name
+    screenshot_id: str | None = None
+
+
+class Act(Command):
+    command_id: str  # a session that has seen it returns the first outcome
+    action: Action
+    target: Target | None = None  # on replay, in place of the action's ref
+    page: str | None = None  # on replay: the pattern that the page's address must match
+    start_url: str | None = None  # what `page` is relative to
+    rule: Rule | None = None  # how the model says that it chose the row
+    downloads: int = 0  # files to wait for
+    forbidden: list[str] = []  # fingerprints that must not be sent again
+
+
+class Outcome(Message):
+    error: str | None = None
+    category: str | None = None  # of the error
+    performed: bool = False  # input reached the page, even if there is an error
+    url: str = ""  # before the action
+    element: str = ""  # role and name
+    concealed: bool = False  # the element hides what is typed into it
+    target: Target | None = None  # None if the element can't be described for good
+    not_durable: str | None = None  # why not
+    fingerprint: str = ""  # the page, the element and the values that it submits
+    sent: bool = False  # a non-GET request or a WebSocket message left the page
+    rejected: int | None = None  # the site answered it with this error status
+    navigated: bool = False
+    downloads: list[str] = []
+    notes: list[str] = []  # dialogs, new tabs, refused addresses
+
+
+class Recall(Command):
+    command_id: str
+
+
+class Recalled(Message):
+    outcome: Outcome | None  # None: the session never received the command
+
+
+class Read(Command):
+    labels: list[str]
+    rule: Rule | None = None
+
+
+class Readings(Message):
+    beside: dict[str, list[str]]  # label -> each different value found beside it
+    row: dict[str, str] = {}  # heading -> cell, in the row that the rule picks
+
+
+class Verify(Command):
+    quotes: list[str]
+    since: str | None = None  # the command whose effect must show; unset, the first
+    patient: bool = False  # wait a while for missing quotes
+
+
+class Sighting(Message):
+    text: str | None  # as the page has it, or None if it isn't there
+    fresh: bool
+
+
+class Verified(Message):
+    url: str
+    url_is_fresh: bool
+    sightings: list[Sighting]
+    files: dict[str, bool]  # name -> whether it is fresh
+    errors: list[str]  # shown since that command
+
+
+class CloseSession(Request):
+    session_id: str
+
+
+OPEN = Method("browser", "open", OpenSession, Opened, timeout_s=60)
+OBSERVE = Method("browser", "observe", Observe, Observation, timeout_s=90)
+ACT = Method("browser", "act", Act, Outcome, timeout_s=720)
+RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=720)
+READ = Method("browser", "read", Read, Readings, timeout_s=60)
+VERIFY = Method("browser", "verify", Verify, Verified, timeout_s=90)
+# Replies once the screenshots and the recording are stored.
+CLOSE = Method("browser", "close", CloseSession, Message, timeout_s=60)

@@ -1,0 +1,41 @@
+"""The llm-gateway's method."""
+
+from typing import Literal
+
+from gofer_common.bus import Message, Method, Request
+
+
+class Part(Message):
+    role: Literal["system", "user", "assistant"]
+    text: str
+    image_id: str | None = None  # an artifact of this organization; pictures don't fit the bus
+    stable: bool = False  # the prompt up to here repeats, so a provider may cache it
+
+
+class Prompt(Request):
+    run_id: str
+    purpose: str  # "step", "validate", ...
+    route: str | None = None
+    parts: list[Part]
+    json_object: bool = True  # ask for one JSON object, where the provider can enforce it
+    pure: bool = False  # the reply depends on the prompt alone, so the tenant's cache may serve it
+
+
+class Completion(Message):
+    text: str
+    model: str
+    cut_off: bool = False  # the reply reached the model's output limit
+
+
+class RouteQuery(Request):
+    route: str | None = None
+
+
+class RouteInfo(Message):
+    models: list[str]
+    deadline_s: float  # the longest that COMPLETE can take on this route, with every retry
+
+
+# Raises ModelError, naming the setting to change, if the route has no usable model.
+ROUTE = Method("llm", "route", RouteQuery, RouteInfo)
+COMPLETE = Method("llm", "complete", Prompt, Completion)

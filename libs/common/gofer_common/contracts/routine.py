@@ -1,0 +1,130 @@
+"""A routine: a verified run as data, replayed by the same executor as live actions."""
+
+import hashlib
+import json
+from typing import Literal, Self
+
+from pydantic import BaseModel, Field, JsonValue, model_validator
+
+from gofer_common.contracts.actions import Action
+
+MAX_STEPS = 1000
+
+
+class Strict(BaseModel, extra="forbid"):
+    pass
+
+
+class Rule(Strict):
+    """The table row with the largest or smallest value in a column, among those that match."""
+
+    max: str | None = None
+    min: str | None = None
+    where: dict[str, str] = {}
+
+    @model_validator(mode="after")
+    def _one_column(self) -> Self:
+        if (self.max is None) == (self.min is None):
+            raise ValueError('a rule has either "max" or "min"')
+        return self
+
+    @property
+    def column(self) -> str:
+        return self.max or self.min or ""
+
+
+class Row(Strict):
+    """A table cell, by its column and by either the row's own cells or a rule."""
+
+    headers: list[str]
+    column: str
+    cells: dict[str, str] = {}
+    rule: Rule | None = None
+
+
+class Target(Strict):
+    """An element, described as a person would. It must match exactly one."""
+
+    role: str
+    name: str  # empty with a row rule, when the name differs from row to row
+    section: str = ""  # the fieldset, dialog or landmark around it
+    near: list[str] = []  # text of its card or list item, when others have the same name
+    row: Row | None = None
+    frames: list[str] = []  # the names of the frames around it, outermost first
+    form: list[str] | None = None  # the fields that it submits; a new one stops the replay
+
+
+class Effect(Strict):
+    navigates: bool = False
+    downloads: int = 0
+    commits: bool = False
+
+
+class Step(Strict):
+    page: str  # see `places.pattern`
+    action: Action  # a `goto` within the start page's origin holds only the path
+    target: Target | None = None
+    repeatable: bool = False
+    effect: Effect = Effect()
+
+    @model_validator(mode="after")
+    def _targeted(self) -> Self:
+        if self.action.ref is not None or (self.action.needs_element and self.target is None):
+            raise ValueError("a step names its element by a target, not a ref")
+        return self
+
+
+class Reading(Strict):
+    """How one field of the output is read from the last page."""
+
+    label: str  # the text beside the value or, with the extractor's rule, a column heading
+    in_row: bool = False
+    formats: list[str] = Field(min_length=1)  # names in `values.FORMATS`; all that fit must agree
+    shape: str  # see `values.shape`; a value of another shape stops the replay
+
+
+class Extractor(Strict):
+    """Reads one record."""
+
+    fields: dict[str, Reading]
+    rule: Rule | None = None
+
+
+class Finish(Strict):
+    """The evidence that a replay gathers afresh."""
+
+    page: str
+    quotes: list[str] = []  # `{#}` stands for a number or id, `{field}` for a field as shown
+    url: bool = False  # arriving on `page` is itself evidence
+    files: list[str] = []  # the extension of each file that must have been downloaded
+    fresh: bool = True  # some evidence must have appeared through the run's own actions
+    extractor: Extractor | None = None
+
+    @model_validator(mode="after")
+    def _proves_something(self) -> Self:
+        if not (self.quotes or self.url or self.files or self.extractor):
+            raise ValueError("a finish needs evidence")
+        return self
+
+
+class RoutineTask(Strict):
+    """The task that a routine does. A run replays it only if all of this is the same."""
+
+    goal: str
+    url: str | None = None
+    data_schema: JsonValue = None
+    error_code_mapping: dict[str, str] = {}
+    logins: int = 0  # how many credentials it is given
+    files: list[str] = []  # the names of the files that it is given
+
+    @property
+    def key(self) -> str:
+        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()
+
+
+class Routine(Strict):
+    format: Literal[1] = 1
+    task: RoutineTask
+    steps: list[Step] = Field(max_length=MAX_STEPS)
+    finish: Finish | None = None
+    live_because: str | None = None  # with no finish: why the model takes over after the steps

@@ -1,0 +1,53 @@
+"""The vault service's methods. They travel over core NATS, which stores nothing."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from gofer_common.bus import Message, Method, Request
+
+PLATFORM = "platform"  # the `org_id` of the operator's own secrets
+
+SecretKind = Literal["api_key", "credential", "config"]
+
+
+class SecretRef(Request):
+    kind: SecretKind
+    name: str  # the row's id; for config, "<source>/<name>"
+
+
+class Seal(SecretRef):
+    fields: dict[str, str] = Field(repr=False)  # "password" for a credential, otherwise "value"
+
+
+class Reveal(Request):
+    """A credential's field, for a run that was granted it, to be typed on `origin`."""
+
+    run_id: str
+    credential_id: str
+    field: Literal["username", "password"]
+    origin: str
+
+
+class ConfigSecret(Request):
+    name: str  # "<source>/<name>"
+
+
+class Secret(Message):
+    value: str = Field(repr=False)
+
+
+class Sign(Request):
+    api_key_id: str
+    body: str
+
+
+class Signature(Message):
+    hex: str  # HMAC-SHA256 of the body, keyed by the API key
+
+
+SEAL = Method("vault", "seal", Seal, Message)
+FORGET = Method("vault", "forget", SecretRef, Message)
+REVEAL = Method("vault", "reveal", Reveal, Secret)  # RefusedError says how to allow the origin
+CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
+SIGN = Method("vault", "sign", Sign, Signature)

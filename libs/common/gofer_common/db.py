@@ -1,0 +1,86 @@
+"""PostgreSQL, the record of everything."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Executable, Result, insert, make_url, text
+from sqlalchemy.ext.asyncio import create_async_engine
+from sqlmodel import SQLModel, select
+from sqlmodel.ext.asyncio.session import AsyncSession
+from sqlmodel.sql.expression import SelectOfScalar
+
+from gofer_common.errors import NotFoundError
+from gofer_common.tables import Owned
+
+T = TypeVar("T")
+OwnedT = TypeVar("OwnedT", bound=Owned)
+
+_MIGRATION_LOCK = 0x676F666572
+
+
+def owned(table: type[OwnedT], org_id: str) -> SelectOfScalar[OwnedT]:
+    """The start of every read: one organization's rows."""
+    return select(table).where(table.org_id == org_id)
+
+
+class Database:
+    """Single statements commit by themselves, in one round trip; `transaction` groups several."""
+
+    def __init__(self, url: str) -> None:
+        self.engine = create_async_engine(
+            make_url(url).set(drivername="postgresql+asyncpg"),
+            isolation_level="AUTOCOMMIT",
+            pool_size=4,
+            max_overflow=12,
+            hide_parameters=True,
+        )
+        self._transactional = self.engine.execution_options(isolation_level="READ COMMITTED")
+
+    async def execute(self, statement: Executable, parameters: Any = None) -> Result[Any]:
+        async with self.engine.connect() as connection:
+            return await connection.execute(statement, parameters)
+
+    async def add(self, *rows: SQLModel) -> None:
+        """Insert rows of one table."""
+        await self.execute(insert(type(rows[0])), [row.model_dump() for row in rows])
+
+    async def all(self, query: SelectOfScalar[T]) -> Sequence[T]:
+        async with AsyncSession(self.engine) as session:
+            return (await session.exec(query)).all()
+
+    async def first(self, query: SelectOfScalar[T]) -> T | None:
+        return next(iter(await self.all(query.limit(1))), None)
+
+    async def get(self, table: type[OwnedT], org_id: str, row_id: str, what: str) -> OwnedT:
+        """Another organization's row is reported as not found."""
+        row = await self.first(owned(table, org_id).where(table.id == row_id))
+        if row is None:
+            raise NotFoundError(f"There is no {what} {row_id}.")
+        return row
+
+    @asynccontextmanager
+    async def transaction(self) -> AsyncIterator[AsyncSession]:
+        async with (
+            AsyncSession(self._transactional, expire_on_commit=False) as session,
+            session.begin(),
+        ):
+            yield session
+
+    async def migrate(self) -> None:
+        """Bring the tables up to date. Safe to run from several processes at once."""
+        from alembic import command, config  # slow to import, and needed once
+
+        def upgrade(connection: Connection) -> None:
+            connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
+            alembic = config.Config(attributes={"connection": connection})
+            alembic.set_main_option("script_location", str(Path(__file__).parent / "migrations"))
+            command.upgrade(alembic, "head")
+
+        async with self._transactional.begin() as connection:
+            await connection.run_sync(upgrade)
+
+    async def close(self) -> None:
+        await asyncio.shield(self.engine.dispose())

@@ -1,0 +1,53 @@
+"""Where a service finds its servers. Fixed for the life of a process; see `config` for the rest."""
+
+from urllib.parse import urlsplit
+
+from pydantic import SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+_DEFAULT_PORTS = {"http": 80, "https": 443, "nats": 4222, "postgresql": 5432}
+
+
+class Settings(BaseSettings):
+    """Each field is read from the environment variable `GOFER_<FIELD>`."""
+
+    model_config = SettingsConfigDict(env_prefix="GOFER_", hide_input_in_errors=True)
+
+    database_url: SecretStr  # postgresql://user:password@host:port/name
+    nats_url: SecretStr  # nats://user:password@host:port
+    temporal_address: str  # host:port
+    temporal_namespace: str = "default"
+    s3_url: str
+    s3_access_key: str
+    s3_secret_key: SecretStr
+    s3_bucket: str = "gofer"
+    vault_url: str = ""
+    vault_token: SecretStr = SecretStr("")  # given to the vault service alone
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    public_url: str = "http://127.0.0.1:8000"
+    link_secret: SecretStr  # signs artifact links
+    operator_key: SecretStr = SecretStr("")  # unset, the operator routes refuse everyone
+
+    chromium: str = ""  # the binary for headless runs; unset, it is looked for
+    max_sessions: int = 10  # for each browser worker
+    reserved_ports: list[int] = []  # further loopback ports of the stack, closed to runs
+
+    @property
+    def own_endpoints(self) -> frozenset[tuple[str, int]]:
+        """The hosts and ports of the stack itself, which no run may reach."""
+        urls = (
+            self.database_url.get_secret_value(),
+            self.nats_url.get_secret_value(),
+            f"//{self.temporal_address}",
+            self.s3_url,
+            self.vault_url,
+        )
+        servers = {
+            (url.hostname, url.port or _DEFAULT_PORTS.get(url.scheme, 0))
+            for url in map(urlsplit, urls)
+            if url.hostname
+        }
+        local = {("127.0.0.1", port) for port in (self.port, *self.reserved_ports)}
+        return frozenset(servers | local)

@@ -1,0 +1,86 @@
+"""Files in S3-compatible storage, each under its organization's prefix."""
+
+import asyncio
+import hashlib
+import io
+import mimetypes
+from collections.abc import AsyncIterator
+from typing import IO, BinaryIO, Literal, cast
+from urllib.parse import urlsplit
+
+from minio import Minio
+
+from gofer_common.ids import new_id
+from gofer_common.settings import Settings
+from gofer_common.tables import Artifact
+
+ArtifactKind = Literal[
+    "download", "upload", "recording", "screenshot_action", "screenshot_llm", "screenshot_final"
+]
+_CHUNK = 256 * 1024
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        url = urlsplit(settings.s3_url)
+        self.bucket = settings.s3_bucket
+        self._client = Minio(
+            url.netloc,
+            access_key=settings.s3_access_key,
+            secret_key=settings.s3_secret_key.get_secret_value(),
+            secure=url.scheme == "https",
+        )
+
+    async def create_bucket(self) -> None:
+        if not await asyncio.to_thread(self._client.bucket_exists, self.bucket):
+            await asyncio.to_thread(self._client.make_bucket, self.bucket)
+
+    async def put(
+        self,
+        org_id: str,
+        run_id: str | None,
+        kind: ArtifactKind,
+        filename: str,
+        content: bytes | IO[bytes],
+    ) -> Artifact:
+        """Store the bytes, and return the row that the caller then adds."""
+        artifact_id = new_id("a")
+        key = f"{org_id}/{run_id or 'uploads'}/{artifact_id}"
+        content_type = mimetypes.guess_type(filename)[0] or "application/octet-stream"
+        file = cast(BinaryIO, io.BytesIO(content) if isinstance(content, bytes) else content)
+
+        def upload() -> tuple[int, str]:
+            file.seek(0)
+            digest = hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
+            size = file.seek(0, io.SEEK_END)
+            file.seek(0)
+            self._client.put_object(self.bucket, key, file, size, content_type)
+            return size, digest
+
+        size, sha256 = await asyncio.to_thread(upload)
+        return Artifact(
+            id=artifact_id,
+            org_id=org_id,
+            run_id=run_id,
+            kind=kind,
+            key=key,
+            filename=filename,
+            content_type=content_type,
+            size=size,
+            sha256=sha256,
+        )
+
+    async def stream(self, key: str, offset: int = 0, length: int = 0) -> AsyncIterator[bytes]:
+        """A `length` of 0 reads to the end."""
+        response = await asyncio.to_thread(
+            self._client.get_object, self.bucket, key, offset, length
+        )
+        try:
+            while chunk := await asyncio.to_thread(response.read, _CHUNK):
+                yield chunk
+        finally:
+            response.close()
+            response.release_conn()
+
+    async def read(self, key: str) -> bytes:
+        return b"".join([chunk async for chunk in self.stream(key)])

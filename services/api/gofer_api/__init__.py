@@ -1,0 +1,1 @@
+"""The public REST API and its event streams."""

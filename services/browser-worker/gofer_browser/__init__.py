@@ -1,0 +1,1 @@
+"""Holds Chromium sessions, and observes and acts on command. It never calls a model."""

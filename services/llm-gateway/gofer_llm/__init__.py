@@ -1,0 +1,1 @@
+"""Routes model calls, with retries, fallback, caching and metering."""

@@ -1,0 +1,1 @@
+"""Temporal workflows and activities: runs, the step loop and routines."""

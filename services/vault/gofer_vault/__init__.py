@@ -1,0 +1,1 @@
+"""Seals and resolves secrets. The only holder of a Vault token."""
