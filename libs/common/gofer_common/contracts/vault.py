@@ -13,7 +13,7 @@ SecretKind = Literal["api_key", "credential", "config"]
 
 class SecretRef(Request):
     kind: SecretKind
-    name: str  # the row's id; for config, "<source>/<name>"
+    name: str  # the row's id; for config, "<source>/<name>/<digest>"
 
 
 class Seal(SecretRef):
@@ -30,7 +30,7 @@ class Reveal(Request):
 
 
 class ConfigSecret(Request):
-    name: str  # "<source>/<name>"
+    name: str  # "<source>/<name>/<digest>"
 
 
 class Secret(Message):

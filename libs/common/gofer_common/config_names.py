@@ -1,0 +1,30 @@
+"""The names of the settings in `config`. The CLI reads them, so this module imports little."""
+
+import os
+
+# LiteLLM's name for each provider, and the variable that usually holds its key.
+PROVIDER_KEYS = {
+    "anthropic": "ANTHROPIC_API_KEY",
+    "openai": "OPENAI_API_KEY",
+    "gemini": "GEMINI_API_KEY",
+    "openrouter": "OPENROUTER_API_KEY",
+    "xai": "XAI_API_KEY",
+    "mistral": "MISTRAL_API_KEY",
+    "deepseek": "DEEPSEEK_API_KEY",
+    "groq": "GROQ_API_KEY",
+}
+
+SECRET_NAMES = ("GOFER_MODEL_API_KEY", *PROVIDER_KEYS.values())
+NAMES = (
+    "GOFER_MODEL",
+    "GOFER_MODEL_BASE_URL",
+    "GOFER_MODEL_TIMEOUT",
+    "GOFER_MODEL_ROUTES",
+    "GOFER_ALLOW_HOSTS",
+    *SECRET_NAMES,
+)
+
+
+def from_environment() -> dict[str, str]:
+    """The settings that this process's environment gives. An empty variable gives none."""
+    return {name: value for name in NAMES if (value := os.environ.get(name, "").strip())}

@@ -1,0 +1,77 @@
+"""Secrets in HashiCorp Vault's KV version 2, at `<organization>/<kind>/<name>`."""
+
+import asyncio
+import re
+from collections.abc import Callable
+from typing import Any
+
+import hvac
+import requests
+from hvac import exceptions
+
+from gofer_common.contracts.vault import SecretRef
+from gofer_common.errors import InvalidError, NotFoundError, UnavailableError
+from gofer_common.settings import Settings
+
+MOUNT = "gofer"
+_TIMEOUT_S = 5  # less than the bus allows, so that the caller hears the cause
+_SEGMENT = re.compile(r"[\w-]+", re.ASCII)
+
+
+class Safe:
+    def __init__(self, settings: Settings) -> None:
+        if not (settings.vault_url and settings.vault_token.get_secret_value()):
+            raise InvalidError("The vault service needs GOFER_VAULT_URL and GOFER_VAULT_TOKEN.")
+        self._url = settings.vault_url
+        self._session = requests.Session()
+        self._session.trust_env = False  # secrets must not pass through the shell's HTTP_PROXY
+        client = hvac.Client(
+            self._url,
+            settings.vault_token.get_secret_value(),
+            timeout=_TIMEOUT_S,
+            session=self._session,
+        )
+        self._kv = client.secrets.kv.v2
+
+    async def write(self, ref: SecretRef, fields: dict[str, str]) -> None:
+        try:
+            await self._call(self._kv.create_or_update_secret, ref, secret=fields)
+        except NotFoundError:
+            raise UnavailableError(f"Vault has no KV version 2 engine at `{MOUNT}`.") from None
+
+    async def read(self, ref: SecretRef, field: str) -> str:
+        found = await self._call(self._kv.read_secret_version, ref, raise_on_deleted_version=True)
+        fields: dict[str, str] = found["data"]["data"]
+        if field not in fields:
+            raise NotFoundError(f"The {ref.kind} {ref.name} has no {field}.")
+        return fields[field]
+
+    async def delete(self, ref: SecretRef) -> None:
+        """Removes every version. Deleting what isn't there has no effect."""
+        await self._call(self._kv.delete_metadata_and_all_versions, ref)
+
+    def close(self) -> None:
+        self._session.close()
+
+    async def _call(self, method: Callable[..., Any], ref: SecretRef, **options: Any) -> Any:
+        try:
+            return await asyncio.to_thread(method, _path(ref), mount_point=MOUNT, **options)
+        except exceptions.InvalidPath:
+            raise NotFoundError(f"Vault holds no {ref.kind} {ref.name}.") from None
+        except exceptions.VaultDown:
+            cause = "is sealed, or down for maintenance"
+        except (exceptions.Forbidden, exceptions.Unauthorized):
+            cause = "refused GOFER_VAULT_TOKEN"
+        except exceptions.VaultError as error:
+            cause = f"failed ({type(error).__name__})"
+        except requests.RequestException as error:
+            cause = f"can't be reached ({type(error).__name__})"
+        raise UnavailableError(f"Vault at {self._url} {cause}.")
+
+
+def _path(ref: SecretRef) -> str:
+    # A name such as `../other` would otherwise reach another organization's secrets.
+    segments = [ref.org_id, ref.kind, *ref.name.split("/")]
+    if not all(map(_SEGMENT.fullmatch, segments)):
+        raise InvalidError(f"{ref.name[:100]!r} is not the name of a secret.")
+    return "/".join(segments)
