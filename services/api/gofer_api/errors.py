@@ -1,0 +1,26 @@
+"""Errors as JSON: `detail` for what the caller can act on, `error` for a fault in Gofer."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from gofer_common.errors import GoferError
+
+
+def add_handlers(app: FastAPI) -> None:
+    @app.exception_handler(GoferError)
+    async def known(_: Request, error: GoferError) -> JSONResponse:
+        key = "error" if error.http_status == 500 else "detail"
+        return JSONResponse({key: str(error)}, error.http_status)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        # Without pydantic's `input`, which may hold a password.
+        faults = [{key: fault[key] for key in ("loc", "msg", "type")} for fault in error.errors()]
+        return JSONResponse({"detail": faults}, 422)
+
+    @app.exception_handler(Exception)
+    async def unexpected(_: Request, error: Exception) -> JSONResponse:
+        return JSONResponse(
+            {"error": f"The api failed ({type(error).__name__}); see the log."}, 500
+        )

@@ -1,0 +1,66 @@
+"""Limits on every request, applied before a route parses it."""
+
+from urllib.parse import unquote_to_bytes
+
+from fastapi import HTTPException
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from gofer_common import json_input
+from gofer_common.errors import InvalidError
+
+MB = 1024 * 1024
+MAX_BODY_MB = 4
+MAX_UPLOAD_MB = 30
+_FORM_FRAMING = 64 * 1024
+
+
+class Limits:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+        elif "\0" in scope["path"] or b"\0" in unquote_to_bytes(scope["query_string"]):
+            refusal = JSONResponse({"detail": "The address holds a NUL character."}, 422)
+            await refusal(scope, receive, send)
+        else:
+            await self._app(scope, _limited(scope, receive), send)
+
+
+def _limited(scope: Scope, receive: Receive) -> Receive:
+    headers = Headers(scope=scope)
+    is_upload = scope["path"].endswith("/upload_file")
+    megabytes = MAX_UPLOAD_MB if is_upload else MAX_BODY_MB
+    limit = megabytes * MB + (_FORM_FRAMING if is_upload else 0)
+    too_large = HTTPException(413, f"The request is larger than the limit of {megabytes} MB.")
+    body = bytearray()
+    size = 0
+
+    async def limited() -> Message:
+        nonlocal size
+        if int(headers.get("content-length", 0)) > limit:
+            raise too_large
+        message = await receive()
+        size += len(message.get("body", b""))
+        if size > limit:
+            raise too_large
+        if message["type"] == "http.request" and not is_upload:
+            body.extend(message.get("body", b""))
+            if body and not message.get("more_body"):
+                _check_json(body, headers.get("content-type", ""))
+        return message
+
+    return limited
+
+
+def _check_json(body: bytearray, content_type: str) -> None:
+    if "json" not in content_type.lower():
+        raise HTTPException(422, "Send the body as JSON, with `content-type: application/json`.")
+    try:
+        json_input.parse(body, "The body")
+    except InvalidError as error:
+        # FastAPI hides any other exception that comes from reading a body.
+        raise HTTPException(422, str(error)) from None
