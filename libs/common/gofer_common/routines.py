@@ -1,0 +1,110 @@
+"""Stored routines: the versions of each task's routine, of which at most one is active."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from sqlalchemy import func
+from sqlmodel import select
+from sqlmodel.ext.asyncio.session import AsyncSession
+
+from gofer_common.contracts.actions import Goto
+from gofer_common.contracts.routine import Routine
+from gofer_common.db import Database, owned
+from gofer_common.errors import ConflictError, NotFoundError
+from gofer_common.ids import new_id
+from gofer_common.places import origin
+from gofer_common.tables import RoutineVersion
+
+_PASSWORD = re.compile(r"\{\{[^{}]*password\s*\}\}")
+
+
+async def active(db: Database, org_id: str, key: str) -> RoutineVersion | None:
+    return await db.first(
+        owned(RoutineVersion, org_id).where(
+            RoutineVersion.key == key, RoutineVersion.status == "active"
+        )
+    )
+
+
+async def save(
+    db: Database, org_id: str, routine: Routine, source_run_id: str | None
+) -> RoutineVersion:
+    """Make `routine` the active version, unless a run learned it and it needs approval."""
+    key, body = routine.task.key, routine.model_dump(mode="json")
+    async with _locked_versions(db, org_id, key) as (session, versions):
+        current = next((v for v in versions if v.status == "active"), None)
+        saved = next((v for v in versions if v.body == body), None) or RoutineVersion(
+            id=new_id("rt"),
+            org_id=org_id,
+            key=key,
+            version=max((v.version for v in versions), default=0) + 1,
+            status="active",
+            body=body,
+            source_run_id=source_run_id,
+        )
+        session.add(saved)
+        if source_run_id and current and (reason := widening(Routine(**current.body), routine)):
+            saved.status, saved.held_because = "held", reason
+        else:
+            _activate(saved, versions)
+    return saved
+
+
+async def approve(db: Database, held: RoutineVersion) -> RoutineVersion:
+    async with _locked_versions(db, held.org_id, held.key) as (_, versions):
+        approved = next((v for v in versions if v.id == held.id), None)
+        if approved is None:
+            raise NotFoundError(f"There is no routine {held.id}.")
+        if approved.status == "superseded":
+            raise ConflictError(f"Routine {held.id} is superseded, not held for approval.")
+        _activate(approved, versions)
+    return approved
+
+
+def widening(trusted: Routine, learned: Routine) -> str | None:
+    """What `learned` may do that `trusted` may not, as a sentence."""
+    additions = [
+        f"{does} {', '.join(sorted(added))}"
+        for does, places in (
+            ("goes to", _origins),
+            ("types a password on", _password_pages),
+            ("commits on", _commit_pages),
+        )
+        if (added := places(learned) - places(trusted))
+    ]
+    return f"Unlike the active version, it {'; it '.join(additions)}." if additions else None
+
+
+def _origins(routine: Routine) -> set[str]:
+    places = [routine.task.url or "", routine.finish.page if routine.finish else ""]
+    places += [step.page for step in routine.steps]
+    places += [step.action.url for step in routine.steps if isinstance(step.action, Goto)]
+    return set(map(origin, places)) - {""}
+
+
+def _password_pages(routine: Routine) -> set[str]:
+    return {step.page for step in routine.steps if _PASSWORD.search(step.action.model_dump_json())}
+
+
+def _commit_pages(routine: Routine) -> set[str]:
+    return {step.page for step in routine.steps if step.effect.commits}
+
+
+def _activate(chosen: RoutineVersion, versions: list[RoutineVersion]) -> None:
+    for version in versions:
+        if version.status == "active":
+            version.status = "superseded"
+    chosen.status, chosen.held_because = "active", None
+
+
+@asynccontextmanager
+async def _locked_versions(
+    db: Database, org_id: str, key: str
+) -> AsyncIterator[tuple[AsyncSession, list[RoutineVersion]]]:
+    """Row locks wouldn't do: two runs may each be saving the first version."""
+    async with db.transaction() as session:
+        lock = func.pg_advisory_xact_lock(func.hashtextextended(f"routine/{org_id}/{key}", 0))
+        await session.exec(select(lock))
+        query = owned(RoutineVersion, org_id).where(RoutineVersion.key == key)
+        yield session, list(await session.exec(query))
