@@ -67,8 +67,13 @@ def normalize(value: JsonValue) -> JsonValue:
     schema: Any = value if lone_type or _is_schema(value) else _from_example(value)
     try:
         _check(schema)
+        list(_validator(schema).iter_errors(None))
     except RecursionError:
-        raise InvalidError("The schema is nested too deeply.") from None
+        raise InvalidError(
+            "The schema is nested too deeply, or refers to itself without end."
+        ) from None
+    except ValueError as error:
+        raise InvalidError(f"The schema's $id or $schema is not a URI: {error}.") from None
     return schema  # type: ignore[no-any-return]
 
 
@@ -76,10 +81,8 @@ def violations(schema: JsonValue, data: JsonValue) -> list[str]:
     """Where `data` breaks a schema that `normalize` returned. A description asks for nothing."""
     if not isinstance(schema, dict):
         return []
-    # An empty registry: by default, jsonschema would fetch a remote `$ref`.
-    validator = _dialect(schema)(schema, registry=Registry(), format_checker=_FORMATS)
     try:
-        errors = [best_match([error]) for error in validator.iter_errors(data)]
+        errors = [best_match([error]) for error in _validator(schema).iter_errors(data)]
     except RecursionError:
         return ["$: the schema refers to itself without end"]
     return [
@@ -150,6 +153,11 @@ def _dialect(schema: dict[str, Any]) -> type[Validator]:
     return validator_for(schema, default=Draft202012Validator)
 
 
+def _validator(schema: dict[str, Any]) -> Validator:
+    # An empty registry: by default, jsonschema would fetch a remote `$ref`.
+    return _dialect(schema)(schema, registry=Registry(), format_checker=_FORMATS)
+
+
 def _check(schema: dict[str, Any]) -> None:
     dialect = _dialect(schema)
     _check_keywords(dialect, schema)
@@ -183,17 +191,11 @@ def _check_keywords(dialect: type[Validator], schema: Any, what: str = "The sche
     try:
         dialect.check_schema(schema)
     except SchemaError as error:
-        cause = best_match([error])
-        raise InvalidError(
-            f"{what} is not valid at {json_input.place(cause.absolute_path)}: "
-            f"{_shorten(_explain(cause))}."
-        ) from None
-
-
-def _explain(error: Any) -> str:
-    if error.absolute_path and error.absolute_path[-1] == "type":
-        return f"{error.instance!r} is not one of {', '.join(_TYPES)}"
-    return str(error.message)
+        fault = _shorten(error.message)
+        if error.validator == "anyOf" and error.absolute_path[-1] == "type":
+            fault = f"{_shorten(repr(error.instance))} is not one of {', '.join(_TYPES)}"
+        place = json_input.place(error.absolute_path)
+        raise InvalidError(f"{what} is not valid at {place}: {fault}.") from None
 
 
 def _check_spelling(schema: dict[str, Any]) -> None:

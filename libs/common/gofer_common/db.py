@@ -6,9 +6,9 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Result, insert, make_url, text
+from sqlalchemy import Connection, Executable, Result, delete, insert, make_url, text
 from sqlalchemy.ext.asyncio import create_async_engine
-from sqlmodel import SQLModel, select
+from sqlmodel import SQLModel, col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -46,6 +46,12 @@ class Database:
     async def add(self, *rows: SQLModel) -> None:
         """Insert rows of one table."""
         await self.execute(insert(type(rows[0])), [row.model_dump() for row in rows])
+
+    async def delete(self, row: Owned) -> None:
+        table = type(row)
+        await self.execute(
+            delete(table).where(col(table.org_id) == row.org_id, col(table.id) == row.id)
+        )
 
     async def all(self, query: SelectOfScalar[T]) -> Sequence[T]:
         async with AsyncSession(self.engine) as session:

@@ -1,14 +1,15 @@
-"""The FastAPI application. A new resource is one module and one line here."""
+"""The FastAPI application. A new resource is one module and one entry here."""
 
 from importlib.metadata import version
 
 from fastapi import FastAPI
 
-from gofer_api import errors, health, operator
+from gofer_api import artifacts, credentials, errors, health, operator, routines
 from gofer_api.context import Context
 from gofer_api.limits import Limits
+from gofer_api.runs import cancel, reading, stream, tasks, timeline, webhooks
 
-_V1 = ()
+_V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, credentials, routines)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -26,6 +27,6 @@ def create_app(context: Context) -> FastAPI:
     errors.add_handlers(app)
     app.include_router(health.router)
     app.include_router(operator.router)
-    for router in _V1:
-        app.include_router(router, prefix="/v1")
+    for resource in _V1:
+        app.include_router(resource.router, prefix="/v1")
     return app

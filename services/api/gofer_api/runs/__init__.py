@@ -1,0 +1,1 @@
+"""Starting, reading, following and canceling runs."""

@@ -1,0 +1,119 @@
+"""A run's events, as server-sent events."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterable, Callable
+from contextlib import suppress
+from typing import Annotated
+
+import nats.errors
+from fastapi import APIRouter, Header
+from fastapi.sse import EventSourceResponse, ServerSentEvent
+from nats.js import JetStreamContext
+from nats.js.api import ConsumerConfig, DeliverPolicy
+from nats.js.errors import NotFoundError
+
+from gofer_api.context import AppContext
+from gofer_api.runs.access import OwnRun
+from gofer_common import events, run_view
+from gofer_common.events import Event
+from gofer_common.platform import Platform
+from gofer_common.run_view import FINAL_STATUSES, RunView
+from gofer_common.tables import Run
+
+log = logging.getLogger(__name__)
+
+_IDLE_S = 2  # then PostgreSQL is asked, in case the last event was lost
+
+router = APIRouter(prefix="/runs", tags=["runs"])
+
+Emit = Callable[[ServerSentEvent], None]
+
+
+class FinalEvent(Event):
+    run: RunView
+
+
+@router.get("/{run_id}/events", response_class=EventSourceResponse)
+async def stream_events(
+    run: OwnRun,
+    context: AppContext,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0,
+) -> AsyncIterable[ServerSentEvent]:
+    """Every event from the start, or after `Last-Event-ID`. The last one holds the whole `run`.
+
+    A stream that closes without that event was cut short: reconnect.
+    """
+    # In a task of its own, which either a departing client or a closing server can cancel.
+    queue: asyncio.Queue[ServerSentEvent | None] = asyncio.Queue()
+    following = asyncio.create_task(_follow(context.platform, run, last_event_id, queue.put_nowait))
+    following.add_done_callback(lambda _: queue.put_nowait(None))
+    closing = asyncio.create_task(context.closing.wait())
+    closing.add_done_callback(lambda _: following.cancel())
+    try:
+        while event := await queue.get():
+            yield event
+        if not following.cancelled():
+            following.result()
+    finally:
+        closing.cancel()
+
+
+async def _follow(platform: Platform, run: Run, after: int, emit: Emit) -> None:
+    sequence = None
+    try:
+        sequence = await _relay(platform, run, after, emit)
+    except nats.errors.Error as error:
+        log.warning("The events of %s can't be read: %r", run.id, error)
+    run = await platform.db.get(Run, run.org_id, run.id, "run")
+    if run.finished_at:
+        view = await run_view.load(platform, run)
+        final = FinalEvent(
+            type="status",
+            run_id=run.id,
+            status=run.status,
+            text=run.failure_reason or "",
+            at=run.finished_at,
+            run=view,
+        )
+        emit(_wire(final, sequence))
+
+
+async def _relay(platform: Platform, run: Run, sequence: int, emit: Emit) -> int | None:
+    """Emit what comes before the run's end. Returns the final event's id, unless it was lost."""
+    jetstream, subject = platform.bus.connection.jetstream(), events.subject(run.org_id, run.id)
+    start = ConsumerConfig(
+        deliver_policy=DeliverPolicy.BY_START_SEQUENCE, opt_start_seq=sequence + 1
+    )
+    subscription = await jetstream.subscribe(
+        subject, stream=events.STREAM, ordered_consumer=True, config=start
+    )
+    try:
+        end = await _last_sequence(jetstream, subject) if run.finished_at else None
+        while end is None or sequence < end:
+            try:
+                message = await subscription.next_msg(_IDLE_S)
+            except TimeoutError:
+                if (await platform.db.get(Run, run.org_id, run.id, "run")).finished_at:
+                    end = await _last_sequence(jetstream, subject)
+                continue
+            sequence = message.metadata.sequence.stream
+            event = Event.model_validate_json(message.data)
+            if event.type == "status" and event.status in FINAL_STATUSES:
+                return sequence
+            emit(_wire(event, sequence))
+        return None
+    finally:
+        with suppress(nats.errors.Error):
+            await subscription.unsubscribe()
+
+
+async def _last_sequence(jetstream: JetStreamContext, subject: str) -> int:
+    try:
+        return (await jetstream.get_last_msg(events.STREAM, subject)).seq or 0
+    except NotFoundError:
+        return 0
+
+
+def _wire(event: Event, sequence: int | None) -> ServerSentEvent:
+    return ServerSentEvent(data=event, id=str(sequence) if sequence else None)

@@ -1,0 +1,66 @@
+"""What the requests of several routes have in common."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, TypeVar
+
+from fastapi import Depends, Query
+from pydantic import BaseModel, model_validator
+from sqlmodel.sql.expression import SelectOfScalar
+
+from gofer_common.egress import check_url
+from gofer_common.errors import InvalidError
+
+T = TypeVar("T")
+
+MAX_URL_CHARS = 8000
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)  # not `host:port`
+
+
+class Body(BaseModel, extra="forbid", hide_input_in_errors=True):
+    """A null is the same as leaving the field out. Nothing else is ever ignored."""
+
+    # Skyvern's fields that Gofer can't honour yet, with the values that ask for nothing.
+    unsupported: ClassVar[dict[str, tuple[object, ...]]] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_unset(cls, data: Any) -> Any:
+        if not isinstance(data, dict):
+            return data
+        given = {name: value for name, value in data.items() if value is not None}
+        refused = [
+            name
+            for name, harmless in cls.unsupported.items()
+            if (value := given.pop(name, None)) and value not in harmless
+        ]
+        if refused:
+            raise InvalidError(f"Gofer does not support this value of {', '.join(refused)} yet.")
+        return given
+
+
+def web_address(text: str, what: str) -> str:
+    """An address as a person types it: with no scheme, it gets https."""
+    text = text.strip()
+    if len(text) > MAX_URL_CHARS:
+        raise InvalidError(f"{what} is longer than the limit of {MAX_URL_CHARS:,} characters.")
+    return check_url(text if _SCHEME.match(text) else f"https://{text.removeprefix('//')}", what)
+
+
+@dataclass(frozen=True)
+class _Page:
+    number: int
+    size: int
+
+    def of(self, query: SelectOfScalar[T]) -> SelectOfScalar[T]:
+        return query.offset((self.number - 1) * self.size).limit(self.size)
+
+
+async def _page(
+    page: Annotated[int, Query(ge=1, le=1_000_000)] = 1,
+    page_size: Annotated[int, Query(ge=1, le=100)] = 10,
+) -> _Page:
+    return _Page(page, page_size)
+
+
+Page = Annotated[_Page, Depends(_page)]
