@@ -21,6 +21,7 @@ from gofer_common.telemetry import Telemetry, traceparent
 log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 1_000_000
+_MAX_ERROR_CHARACTERS = 20_000
 _DRAIN_S = 3
 
 
@@ -64,11 +65,17 @@ class Bus:
         self.connection = await self._broker.connect()
         await self._broker.start()
 
-    async def close(self) -> None:
+    async def drain(self) -> None:
+        """Give the requests in hand a moment to finish, then stop them and tell their callers."""
         if self._handling:
             await asyncio.wait(self._handling, timeout=_DRAIN_S)
         for task in self._handling:
             task.cancel()
+        if self._handling:
+            await asyncio.wait(self._handling, timeout=_DRAIN_S)
+
+    async def close(self) -> None:
+        await self.drain()
         await self._broker.stop()
 
     async def call(
@@ -131,14 +138,22 @@ class Bus:
             with self._telemetry.span(name, (message.headers or {}).get("traceparent", "")):
                 reply = await handler(method.request.model_validate_json(message.data))
             await self.connection.publish(message.reply, _encode(reply, f"The reply of {name}"))
+        except asyncio.CancelledError:
+            # Or the caller would wait out its deadline, which for a model can be hours.
+            await self._refuse(message, UnavailableError(f"The {method.service} service stopped."))
+            raise
         except Exception as error:
             if not isinstance(error, GoferError):
                 # The frames without the message, which may quote a secret.
                 frames = "".join(traceback.format_tb(error.__traceback__))
                 log.error("%s raised %s\n%s", name, type(error).__name__, frames)
                 error = UnavailableError(f"{name} failed ({type(error).__name__}); see the log.")
-            payload = json.dumps(str(error)).encode()
-            await self.connection.publish(message.reply, payload, headers={"error": error.category})
+            await self._refuse(message, error)
+
+    async def _refuse(self, message: Msg, error: GoferError) -> None:
+        # An error that quotes a page may not fit in a message, and would then never arrive.
+        payload = json.dumps(str(error)[:_MAX_ERROR_CHARACTERS]).encode()
+        await self.connection.publish(message.reply, payload, headers={"error": error.category})
 
 
 async def _undecoded(message: Any) -> None:

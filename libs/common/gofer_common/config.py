@@ -20,6 +20,8 @@ from gofer_common.tables import ConfigValue, now
 
 Source = Literal["saved", "environment"]
 
+UPDATED = "gofer.config.updated"  # a NATS subject; only a hint, since readers go to the table
+
 _LOCK = 0x636F6E666967
 _OLDEST_FIRST = select(ConfigValue).order_by(col(ConfigValue.modified_at))
 
@@ -64,6 +66,7 @@ async def update(platform: Platform, source: Source, values: Mapping[str, str | 
         before = await current(platform.db)
         await _write(platform, source, texts, before)
         after = await current(platform.db)
+    await platform.bus.connection.publish(UPDATED)
     return [name for name in texts if _value(before, name) != _value(after, name)]
 
 

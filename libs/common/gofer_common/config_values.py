@@ -20,7 +20,7 @@ _WORD = re.compile(r"[!-~]+")
 
 def _model_name(text: str) -> str:
     if not _WORD.fullmatch(text) or "://" in text:
-        raise ValueError("must be a LiteLLM model name, such as anthropic/claude-sonnet-4-5")
+        raise ValueError("must be a LiteLLM model name, such as anthropic/claude-sonnet-5-5")
     return text
 
 
@@ -75,7 +75,7 @@ def parse_routes(text: str) -> dict[str, list[RouteEntry]]:
             + fault["msg"].removeprefix("Value error, ")
             for fault in error.errors()
         )
-        example = '{"fast": ["openai/gpt-5-mini"]}'
+        example = '{"fast": ["openai/gpt-6-luna"]}'
         raise ValueError(f"must be JSON such as {example} ({faults})") from None
 
 
