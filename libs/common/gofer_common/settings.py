@@ -32,22 +32,27 @@ class Settings(BaseSettings):
 
     chromium: str = ""  # the binary for headless runs; unset, it is looked for
     max_sessions: int = 10  # for each browser worker
+    drain_s: float = 0  # how long a stopping browser worker goes on serving its sessions
     reserved_ports: list[int] = []  # further loopback ports of the stack, closed to runs
+
+    @property
+    def servers(self) -> dict[str, tuple[str, int]]:
+        """The host and port in each field that names a server."""
+        urls = {
+            "database_url": urlsplit(self.database_url.get_secret_value()),
+            "nats_url": urlsplit(self.nats_url.get_secret_value()),
+            "temporal_address": urlsplit(f"//{self.temporal_address}"),
+            "s3_url": urlsplit(self.s3_url),
+            "vault_url": urlsplit(self.vault_url),
+        }
+        return {
+            field: (url.hostname, url.port or _DEFAULT_PORTS.get(url.scheme, 0))
+            for field, url in urls.items()
+            if url.hostname
+        }
 
     @property
     def own_endpoints(self) -> frozenset[tuple[str, int]]:
         """The hosts and ports of the stack itself, which no run may reach."""
-        urls = (
-            self.database_url.get_secret_value(),
-            self.nats_url.get_secret_value(),
-            f"//{self.temporal_address}",
-            self.s3_url,
-            self.vault_url,
-        )
-        servers = {
-            (url.hostname, url.port or _DEFAULT_PORTS.get(url.scheme, 0))
-            for url in map(urlsplit, urls)
-            if url.hostname
-        }
         local = {("127.0.0.1", port) for port in (self.port, *self.reserved_ports)}
-        return frozenset(servers | local)
+        return frozenset({*self.servers.values(), *local})

@@ -1,0 +1,3 @@
+from gofer_cli.main import main
+
+main()

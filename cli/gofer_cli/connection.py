@@ -1,0 +1,81 @@
+"""How a command reaches Gofer: a remote one, or this home's stack, started if need be."""
+
+import os
+from dataclasses import dataclass, field
+from typing import Any
+
+from gofer_cli.failure import Failure, notice
+from gofer_cli.stack.home import Home, RunningStack
+from gofer_common import config_names
+
+_TIMEOUT_S = 30
+
+
+@dataclass(frozen=True)
+class Connection:
+    base_url: str
+    api_key: str = field(repr=False)
+    operator_key: str = field(repr=False)
+    local: bool
+
+    def operator(self, method: str, path: str, json: Any = None) -> Any:
+        """Call an operator route, such as `/operator/config`, and return its JSON."""
+        import httpx
+
+        if not self.operator_key:
+            raise Failure(f"Set GOFER_OPERATOR_KEY to manage the Gofer at {self.base_url}.")
+        try:
+            response = httpx.request(
+                method,
+                self.base_url + path,
+                json=json,
+                headers={"x-operator-key": self.operator_key},
+                timeout=_TIMEOUT_S,
+                # Loopback needs neither a proxy nor the certificates, which are slow to load.
+                trust_env=not self.local,
+                verify=not self.local,
+            )
+            body = response.json()
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            raise Failure(f"Gofer at {self.base_url} doesn't answer: {error}") from None
+        except ValueError:
+            raise Failure(f"{self.base_url} answered {response.status_code}, not JSON.") from None
+        if not response.is_success:
+            raise Failure(str(body.get("detail", body)))
+        return body
+
+
+def connect() -> Connection:
+    home = Home.from_environment()
+    if remote := find_remote(home):
+        return remote
+    from gofer_cli.stack import background
+
+    connection = connect_to(home, home.running() or background.start(home))
+    _send_exported_settings(connection)
+    return connection
+
+
+def connect_to(home: Home, stack: RunningStack) -> Connection:
+    api_key = os.environ.get("GOFER_API_KEY") or home.api_key()
+    if not api_key:
+        raise Failure(f"{home.client_file} is missing. Run `gofer down`; the next start writes it.")
+    return Connection(stack.base_url, api_key, stack.operator_key, local=True)
+
+
+def find_remote(home: Home) -> Connection | None:
+    """The Gofer that GOFER_BASE_URL names, unless that is this home's own stack."""
+    base_url = os.environ.get("GOFER_BASE_URL", "").rstrip("/")
+    if not base_url or ((stack := home.running()) and stack.base_url == base_url):
+        return None
+    if not (api_key := os.environ.get("GOFER_API_KEY")):
+        raise Failure("GOFER_BASE_URL is set, so GOFER_API_KEY must be set too.")
+    return Connection(base_url, api_key, os.environ.get("GOFER_OPERATOR_KEY", ""), local=False)
+
+
+def _send_exported_settings(connection: Connection) -> None:
+    """The stack may have started before this shell exported them."""
+    if values := config_names.from_environment():
+        body = {"source": "environment", "values": values}
+        if changed := connection.operator("PUT", "/operator/config", body)["changed"]:
+            notice(f"The stack now uses this shell's {', '.join(changed)}.")

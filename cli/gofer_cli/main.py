@@ -1,0 +1,57 @@
+"""The `gofer` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from gofer_cli.commands import config, credentials, doctor, org, routine, run, serve, stack
+from gofer_cli.failure import PREFIX, Failure, notice
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,  # Rich alone would double the time that --help takes
+    pretty_exceptions_enable=False,
+)
+app.command()(run.run)
+app.command()(stack.up)
+app.command()(stack.down)
+app.command()(stack.status)
+app.command()(stack.logs)
+app.command()(doctor.doctor)
+app.command()(serve.serve)
+app.add_typer(routine.app, name="routine")
+app.add_typer(credentials.app, name="credentials")
+app.add_typer(config.app, name="config")
+app.add_typer(org.app, name="org")
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"gofer {version('gofer')}")
+        raise typer.Exit
+
+
+@app.callback()
+def gofer(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Gofer does work in a real browser from a plain-language goal."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="gofer")
+    except Exception as error:
+        # The SDK is slow to import, and can't have raised unless a command imported it.
+        sdk_error = getattr(sys.modules.get("gofer"), "GoferError", Failure)
+        if not isinstance(error, Failure | sdk_error):
+            raise
+        notice(f"{PREFIX}{error}")
+        sys.exit(1)

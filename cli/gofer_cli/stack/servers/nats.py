@@ -1,0 +1,35 @@
+"""NATS, with JetStream."""
+
+import socket
+import subprocess
+
+from gofer_cli.stack import system
+from gofer_cli.stack.files import write_private
+from gofer_cli.stack.ports import HOST
+from gofer_cli.stack.servers.base import USER, Server
+
+
+class Nats(Server):
+    name = "nats"
+
+    def launch(self) -> subprocess.Popen[bytes]:
+        self.data.mkdir(exist_ok=True)
+        config = self.data / "nats.conf"
+        login = f'user: {USER}, password: "{self.passwords.nats}"'
+        write_private(config, f"authorization {{ {login} }}\n")
+        command = [
+            system.find_nats() or system.NATS,
+            f"--config={config}",
+            f"--addr={HOST}",
+            f"--port={self.port}",
+            "--jetstream",
+            f"--store_dir={self.data}",
+        ]
+        return self.children.spawn(command, self.log, {})
+
+    def make_ready(self) -> bool:
+        with socket.create_connection((HOST, self.port), timeout=5) as connection:
+            return connection.recv(4) == b"INFO"
+
+    def settings(self) -> dict[str, str]:
+        return {"nats_url": f"nats://{USER}:{self.passwords.nats}@{self.address}"}

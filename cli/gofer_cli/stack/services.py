@@ -1,0 +1,115 @@
+"""The five services, joined to the local servers."""
+
+import asyncio
+import logging
+import os
+import socket
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from pydantic import SecretStr
+from sqlmodel import select
+
+from gofer_api import organizations
+from gofer_cli.failure import notice
+from gofer_cli.hosting import Serve, read_settings
+from gofer_cli.stack.home import Home, RunningStack
+from gofer_cli.stack.passwords import Passwords
+from gofer_cli.stack.ports import HOST
+from gofer_cli.stack.supervisor import Supervisor
+from gofer_common.platform import Platform, connect
+from gofer_common.settings import Settings
+from gofer_common.tables import Organization
+
+log = logging.getLogger(__name__)
+
+_FIRST_ORGANIZATION = "default"
+
+
+class Services:
+    def __init__(
+        self,
+        home: Home,
+        passwords: Passwords,
+        supervisor: Supervisor,
+        api_port: socket.socket,
+        temporal_ui_port: int,
+    ) -> None:
+        self._home = home
+        self._passwords = passwords
+        self._supervisor = supervisor
+        self._api_port = api_port
+        self._port: int = api_port.getsockname()[1]
+        self._base_url = f"http://{HOST}:{self._port}"
+        self._temporal_ui_url = f"http://{HOST}:{temporal_ui_port}"
+
+    @asynccontextmanager
+    async def running(self, services: Mapping[str, Serve]) -> AsyncIterator[None]:
+        await asyncio.shield(asyncio.wrap_future(self._supervisor.ready))
+        settings = self._settings()
+        # A shallow copy: `reserved_ports` stays one list, which a server's restart updates.
+        without_token = settings.model_copy(update={"vault_token": SecretStr("")})
+        async with AsyncExitStack() as entered:
+            for index, (name, serve) in enumerate(services.items()):
+                own = settings if name == "vault" else without_token
+                platform = await entered.enter_async_context(connect(own, name))
+                if index == 0:
+                    await platform.prepare()
+                if name == "api":
+                    self._home.write_client(self._base_url, await self._api_key(platform))
+                    self._api_port.close()
+                await entered.enter_async_context(serve(platform))
+                log.info("%s is ready.", name)
+
+            self._supervisor.on_restart = lambda: self._publish(settings)
+            entered.callback(self._withdraw)
+            self._publish(settings)
+            notice(
+                f"Gofer is up at {self._base_url}\n"
+                f"  API docs     {self._base_url}/docs\n"
+                f"  API key      in {self._home.client_file}\n"
+                f"  Temporal UI  {self._temporal_ui_url}"
+            )
+            yield
+
+    def _settings(self) -> Settings:
+        """The environment gives the fields that are left, such as GOFER_MAX_SESSIONS."""
+        fields: dict[str, Any] = {
+            "host": HOST,
+            "port": self._port,
+            "public_url": os.environ.get("GOFER_PUBLIC_URL") or self._base_url,
+            "link_secret": self._passwords.link_secret,
+            "operator_key": self._passwords.operator_key,
+            "reserved_ports": self._supervisor.listening_ports(),
+        }
+        for server in self._supervisor.servers:
+            fields |= server.settings()
+        return read_settings(**fields)
+
+    async def _api_key(self, platform: Platform) -> str:
+        first = select(Organization).where(Organization.name == _FIRST_ORGANIZATION)
+        if not await platform.db.first(first):
+            return (await organizations.create_organization(platform, _FIRST_ORGANIZATION)).api_key
+        if kept := self._home.api_key():
+            return kept
+        return (await organizations.create_key(platform, _FIRST_ORGANIZATION)).api_key
+
+    def _publish(self, settings: Settings) -> None:
+        settings.reserved_ports[:] = self._supervisor.listening_ports()
+        servers = {
+            server.name: {"pid": self._supervisor.processes[server.name].pid, "port": server.port}
+            for server in self._supervisor.servers
+        }
+        fields = {
+            name: value.get_secret_value() if isinstance(value, SecretStr) else value
+            for name, value in settings
+        }
+        self._home.publish(
+            RunningStack(os.getpid(), self._base_url, self._temporal_ui_url, servers, fields)
+        )
+
+    def _withdraw(self) -> None:
+        log.info("Stopping.")
+        self._supervisor.on_restart = lambda: None
+        self._home.withdraw()
