@@ -1,0 +1,87 @@
+"""`gofer routine`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gofer_cli.failure import Failure, notice
+
+app = typer.Typer(help="Manage what runs have learned.", no_args_is_help=True)
+
+RoutineId = Annotated[str, typer.Argument(metavar="ID")]
+
+
+@app.command("list")
+def list_routines(
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False,
+) -> None:
+    """List every version, newest first."""
+    from gofer_cli.client import display, open_client
+
+    with open_client() as client:
+        routines = client.routines.list()
+    if as_json:
+        print(display.as_json([routine.model_dump(mode="json") for routine in routines]))
+    elif not routines:
+        notice("There are no routines yet. A completed `gofer run` learns one.")
+    else:
+        display.print_table(
+            ("ID", "VERSION", "STATUS", "STEPS", "GOAL", "URL"),
+            [
+                (
+                    r.routine_id,
+                    str(r.version),
+                    r.status,
+                    str(r.step_count),
+                    r.goal[:200],
+                    r.url or "",
+                )
+                for r in routines
+            ],
+        )
+        for held in (routine for routine in routines if routine.held_because):
+            display.results.print(display.line(f"{held.routine_id} is held. {held.held_because}"))
+
+
+@app.command()
+def show(routine_id: RoutineId) -> None:
+    """Print a routine as a JSON document, which `import` takes."""
+    from gofer_cli.client import display, open_client
+
+    with open_client() as client:
+        print(display.as_json(client.routines.document(routine_id)))
+
+
+@app.command("import")
+def import_routine(
+    file: Path,
+    url: Annotated[str | None, typer.Option(help="Use it on this start page instead.")] = None,
+) -> None:
+    """Make a document the active routine for its task, and print its id."""
+    from gofer_cli.client import documents, open_client
+
+    document = documents.read(file, "The routine file")
+    if not isinstance(document, dict):
+        raise Failure(f"{file} is not a routine. `gofer routine show` prints one.")
+    with open_client() as client:
+        print(client.routines.import_document(document, url).routine_id)
+
+
+@app.command()
+def approve(routine_id: RoutineId) -> None:
+    """Make a held version the active one."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        notice(f"{client.routines.approve(routine_id).routine_id} is active.")
+
+
+@app.command()
+def delete(routine_id: RoutineId) -> None:
+    """Delete a version. With no active version, the task next runs live."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        client.routines.delete(routine_id)
+    notice(f"Deleted {routine_id}.")

@@ -1,0 +1,75 @@
+"""`gofer run`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+_DEFAULT_OUT = Path("gofer-out")
+
+
+def run(
+    goal: Annotated[str, typer.Argument(help="What to do, in plain language.")],
+    url: Annotated[str | None, typer.Option(help="The page to start on.")] = None,
+    schema: Annotated[
+        str | None,
+        typer.Option(
+            metavar="FILE|JSON", help="The shape of the output: a JSON Schema or an example."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(help="Where to save results.  [default: gofer-out/<run id>]")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the final run as JSON.")] = False,
+    headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
+    credential: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A login that it may use. Repeatable.")
+    ] = None,
+    file: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="A file that it may upload. Repeatable."),
+    ] = None,
+    max_steps: Annotated[
+        int | None, typer.Option(min=1, help="The most model replies.  [default: 25]")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="ROUTE", help="A model route.")] = None,
+    no_replay: Annotated[
+        bool, typer.Option("--no-replay", help="Run live, even if there is a routine.")
+    ] = False,
+) -> None:
+    """Do a task in the browser, and save its output, files and recording."""
+    from gofer_cli.client import logins, open_client, saving, watching
+
+    shape = None if schema is None else _read_schema(schema)
+    saving.check_folder(out or _DEFAULT_OUT)
+    with open_client() as client:
+        credential_ids = [logins.find(client, name).credential_id for name in credential or []]
+        files = [client.upload(path) for path in dict.fromkeys(file or [])]
+        final = watching.watch(
+            client,
+            lambda: client.run_task(
+                goal,
+                url=url,
+                schema=shape,
+                credential_ids=credential_ids,
+                files=files,
+                max_steps=max_steps,
+                model=model,
+                disable_cache=no_replay,
+                headed=headed,
+            ),
+        )
+        saved = saving.Saved()
+        try:
+            saved = saving.save(client, final, out or _DEFAULT_OUT / final.run_id)
+        finally:  # the output is shown even if it can't be saved
+            (watching.report_json if as_json else watching.report)(final, saved)
+    watching.require_completed(final)
+
+
+def _read_schema(argument: str) -> Any:
+    from gofer_cli.client import documents
+
+    if argument.lstrip().startswith(("{", "[")):
+        return documents.parse(argument, "The schema")
+    return documents.read(Path(argument), "The schema file")
