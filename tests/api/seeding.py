@@ -1,0 +1,74 @@
+"""Records written straight to the stack's servers, for states that a real run can't be held in."""
+
+from gofer_common import events, temporal
+from gofer_common.contracts.agent import AgentDefinition, BlockResult, TaskBlock
+from gofer_common.ids import new_id
+from gofer_common.tables import BlockRun, Run, now
+
+
+class Seeder:
+    def __init__(self, platform, key):
+        self.platform = platform
+        self.org_id = key.org_id
+        self._key = key
+
+    async def run(self, status="completed", **fields):
+        definition = AgentDefinition(blocks=[TaskBlock(goal="Read the page")])
+        defaults = {
+            "id": new_id("tsk"),
+            "run_type": "task_v3",
+            "title": "Read the page",
+            "request": {"prompt": "Read the page"},
+            "definition": definition.model_dump(mode="json"),
+            "finished_at": None if status == "running" else now(),
+        }
+        run = Run(org_id=self.org_id, api_key_id=self._key.id, status=status, **defaults | fields)
+        if not run.finished_at:
+            # A workflow that no worker takes, so that the reconciler leaves the row alone.
+            client = await temporal.connect(self.platform.settings)
+            await client.start_workflow(
+                "Idle", id=temporal.workflow_id(run.org_id, run.id), task_queue="nobody"
+            )
+        await self.platform.db.add(run)
+        return run
+
+    async def row(self, table, run, **fields):
+        row = table(id=new_id("x"), org_id=run.org_id, run_id=run.id, **fields)
+        await self.platform.db.add(row)
+        return row
+
+    async def block(self, run, **result):
+        result = BlockResult(status=run.status, **result).model_dump(mode="json")
+        return await self.row(
+            BlockRun, run, label="task", block_type="task", status=run.status, result=result
+        )
+
+    async def artifact(self, run, kind, filename, content=b"bytes", action_id=None):
+        artifact = await self.platform.store.put(run.org_id, run.id, kind, filename, content)
+        artifact.action_id = action_id
+        await self.platform.db.add(artifact)
+        return artifact
+
+    async def event(self, run, type, **fields):
+        payload = events.Event(type=type, run_id=run.id, **fields).model_dump_json().encode()
+        jetstream = self.platform.bus.connection.jetstream()
+        return (await jetstream.publish(events.subject(run.org_id, run.id), payload)).seq
+
+
+def login(name="portal", password="correct horse", **fields):
+    credential = {"username": "ada", "password": password}
+    return {"name": name, "credential_type": "password", "credential": credential} | fields
+
+
+def step(page, do="click", commits=False, **action):
+    target = None if do == "goto" else {"role": "button", "name": "Go"}
+    effect = {"commits": commits}
+    return {"page": page, "action": {"do": do, **action}, "target": target, "effect": effect}
+
+
+def routine(*steps, goal="Sign in", url="https://127.0.0.1:1/"):
+    return {
+        "task": {"goal": goal, "url": url},
+        "steps": list(steps),
+        "finish": {"page": "/home", "quotes": ["Welcome"]},
+    }

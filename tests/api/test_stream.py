@@ -1,0 +1,76 @@
+"""The event stream."""
+
+import json
+
+from sqlmodel import update
+
+from gofer_common.tables import Run, now
+
+
+def messages(reply):
+    """Each message's id and data."""
+    fields = {}
+    for line in reply.iter_lines():
+        if line:
+            name, _, fields[name] = line.partition(": ")
+        elif "data" in fields:
+            yield fields.pop("id", None), json.loads(fields.pop("data"))
+
+
+def read(api, run, after=None):
+    headers = {"last-event-id": str(after)} if after else {}
+    reply = api.get(f"/v1/runs/{run.id}/events", headers=headers)
+    assert reply.headers["content-type"].startswith("text/event-stream")
+    return list(messages(reply))
+
+
+async def finish(seed, run):
+    ending = update(Run).where(Run.id == run.id).values(status="failed", finished_at=now())
+    await seed.platform.db.execute(ending)
+
+
+async def test_a_stream_resumes_after_any_event(api, seed):
+    run, other = await seed.run(output={"n": 1}), await seed.run()
+    ids = [await seed.event(run, "thought", text="first")]
+    await seed.event(other, "thought", text="another run's")
+    ids += [await seed.event(run, "action", text="second")]
+    ids += [await seed.event(run, "status", status="completed")]
+
+    whole = read(api, run)
+
+    assert [int(event_id) for event_id, _ in whole] == ids
+    assert [event["text"] for _, event in whole[:2]] == ["first", "second"]
+    assert whole[2][1]["run"] == api.get(f"/v1/runs/{run.id}").json()
+    assert read(api, run, after=ids[0]) == whole[1:]
+    assert read(api, run, after=ids[1]) == whole[2:]
+    for beyond in (ids[2], 2**62):
+        assert [event for _, event in read(api, run, after=beyond)] == [whole[2][1]]
+
+
+async def test_a_final_runs_stream_ends_with_the_run_though_events_were_lost(api, seed):
+    run = await seed.run("failed")
+    assert [event["run"]["status"] for _, event in read(api, run)] == ["failed"]
+    for number in range(300):
+        await seed.event(run, "action", text=str(number))
+    *actions, (_, final) = read(api, run)
+    assert [event["text"] for _, event in actions] == [str(number) for number in range(300)]
+    assert (final["type"], final["status"]) == ("status", "failed")
+
+
+async def test_an_open_stream_relays_events_and_notices_an_unannounced_end(api, seed):
+    run = await seed.run("running")
+    with api.stream("GET", f"/v1/runs/{run.id}/events") as reply:
+        events = messages(reply)
+        await seed.event(run, "thought", text="line one\nline two")
+        assert next(events)[1]["text"] == "line one\nline two"
+        await finish(seed, run)
+        assert [event["run"]["status"] for _, event in events] == ["failed"]
+
+
+async def test_a_bad_event_id_is_refused(api, seed):
+    run = await seed.run()
+    reply = api.get(f"/v1/runs/{run.id}/events", headers={"last-event-id": "soon"})
+    assert (reply.status_code, reply.json()["detail"][0]["loc"]) == (
+        422,
+        ["header", "last-event-id"],
+    )

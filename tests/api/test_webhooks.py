@@ -1,0 +1,73 @@
+"""One delivery: its body, its signature and what counts as worth retrying."""
+
+import hmac
+import json
+
+from gofer_common import webhooks
+
+
+async def test_the_signature_is_of_the_raw_body(api, seed, receiver):
+    run = await seed.run(output={"name": "Zoë", "total": 12.0}, webhook_url=f"{receiver.url}/200")
+    await seed.artifact(run, "download", "a.pdf")
+
+    reply = api.post(f"/v1/runs/{run.id}/retry_webhook").json()
+
+    [request] = receiver.received
+    signature = hmac.digest(api.headers["x-api-key"].encode(), request.body, "sha256").hex()
+    assert request.headers["x-skyvern-signature"] == signature
+    assert request.headers["x-skyvern-timestamp"].isdigit()
+    assert '"extracted_information":{"name":"Zoë","total":12}'.encode() in request.body
+    body = json.loads(request.body)
+    assert (body["run_id"], body["task_id"], body["status"]) == (run.id, run.id, "completed")
+    assert body["downloaded_file_urls"] == [body["downloaded_files"][0]["url"]]
+    assert (reply["payload"].encode(), reply["status_code"]) == (request.body, 200)
+    assert reply["headers"]["x-skyvern-signature"] == signature
+
+
+async def test_each_attempt_is_recorded_and_judged(api, seed, receiver):
+    run = await seed.run()
+    verdicts = {204: (True, False), 307: (False, False), 404: (False, False)}
+    verdicts |= dict.fromkeys((403, 429, 503), (False, True))
+    for status, verdict in verdicts.items():
+        delivery = await webhooks.deliver(seed.platform, run, f"{receiver.url}/{status}")
+        assert (delivery.ok, delivery.retryable) == verdict, status
+
+    assert [request.path for request in receiver.received] == [f"/{status}" for status in verdicts]
+    attempts = api.get(f"/v1/runs/{run.id}/webhook_attempts").json()
+    assert [attempt["status_code"] for attempt in attempts] == list(verdicts)
+    assert [attempt["error"] is None for attempt in attempts] == [ok for ok, _ in verdicts.values()]
+
+
+async def test_a_receiver_that_is_down_or_silent_is_retried(seed, receiver, monkeypatch):
+    run = await seed.run()
+    monkeypatch.setattr(webhooks, "TIMEOUT_S", 0.3)
+    receiver.shutdown()
+    silent = await webhooks.deliver(seed.platform, run, receiver.url)
+    receiver.server_close()
+    monkeypatch.undo()
+    down = await webhooks.deliver(seed.platform, run, receiver.url)
+
+    assert (silent.retryable, "no answer" in silent.error) == (True, True)
+    assert (down.retryable, "connection refused" in down.error) == (True, True)
+
+
+async def test_a_private_address_is_refused_when_given_and_when_sent(api, seed, unlisted_receiver):
+    run, url = await seed.run(), f"{unlisted_receiver.url}/200"
+
+    started = api.post("/v1/run/tasks", json={"prompt": "Go", "webhook_url": url})
+    retried = api.post(f"/v1/runs/{run.id}/retry_webhook", json={"webhook_url": url})
+    delivery = await webhooks.deliver(seed.platform, run, url)
+
+    for reply in (started, retried):
+        assert (reply.status_code, "GOFER_ALLOW_HOSTS" in reply.json()["detail"]) == (400, True)
+    assert ("private address" in delivery.error, delivery.retryable) == (True, False)
+    assert unlisted_receiver.received == []
+
+
+async def test_a_retry_needs_an_address_and_a_final_run(api, seed, receiver):
+    final, running = await seed.run(), await seed.run("running")
+    body = {"webhook_url": f"{receiver.url}/200"}
+    assert api.post(f"/v1/runs/{final.id}/retry_webhook").status_code == 422
+    assert api.post(f"/v1/runs/{running.id}/retry_webhook", json=body).status_code == 409
+    assert receiver.received == []
+    assert api.post(f"/v1/runs/{final.id}/retry_webhook", json=body).json()["error"] is None
