@@ -1,8 +1,9 @@
 """Where a service finds its servers. Fixed for the life of a process; see `config` for the rest."""
 
+from contextlib import suppress
 from urllib.parse import urlsplit
 
-from pydantic import SecretStr
+from pydantic import SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "nats": 4222, "postgresql": 5432}
@@ -34,6 +35,16 @@ class Settings(BaseSettings):
     max_sessions: int = 10  # for each browser worker
     drain_s: float = 0  # how long a stopping browser worker goes on serving its sessions
     reserved_ports: list[int] = []  # further loopback ports of the stack, closed to runs
+
+    @field_validator("database_url", "nats_url", "temporal_address", "s3_url", "vault_url")
+    @classmethod
+    def _has_host_and_port(cls, value: str | SecretStr) -> str | SecretStr:
+        text = value.get_secret_value() if isinstance(value, SecretStr) else value
+        with suppress(ValueError):  # whose message may quote a password
+            url = urlsplit(text if "//" in text else f"//{text}")
+            if not text or (url.hostname and url.port != 0):
+                return value
+        raise ValueError("it has no valid host and port")
 
     @property
     def servers(self) -> dict[str, tuple[str, int]]:

@@ -2,7 +2,7 @@
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.actions import Action
-from gofer_common.contracts.routine import Rule, Target
+from gofer_common.contracts.routine import Effect, Rule, Target
 
 
 class OpenSession(Request):
@@ -43,7 +43,7 @@ class Act(Command):
     page: str | None = None  # on replay: the pattern that the page's address must match
     start_url: str | None = None  # what `page` is relative to
     rule: Rule | None = None  # how the model says that it chose the row
-    downloads: int = 0  # files to wait for
+    effect: Effect = Effect()  # on replay: what to wait for
     forbidden: list[str] = []  # fingerprints that must not be sent again
 
 
@@ -99,6 +99,7 @@ class Verified(Message):
     sightings: list[Sighting]
     files: dict[str, bool]  # name -> whether it is fresh
     errors: list[str]  # shown since that command
+    open_form: bool  # the page has a form that is waiting to be filled
 
 
 class CloseSession(Request):

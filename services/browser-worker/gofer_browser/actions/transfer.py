@@ -1,0 +1,52 @@
+"""Uploading and downloading."""
+
+from pathlib import Path
+from tempfile import mkdtemp
+
+from playwright.async_api import TimeoutError as PlaywrightTimeoutError
+
+from gofer_browser import runtime
+from gofer_browser.actions.hand import ActionError, Hand
+from gofer_browser.files import safe_name
+from gofer_common.contracts.actions import Download, Upload
+
+_CHOOSER_MS = 3000
+_SAVE_SHOWN_PDF = """() => {
+  if (document.contentType !== "application/pdf") return;
+  Object.assign(document.createElement("a"), {href: location.href, download: ""}).click();
+}"""
+
+
+async def upload(hand: Hand, action: Upload) -> None:
+    available = await hand.files.available()
+    if missing := [name for name in action.files if name not in available]:
+        offer = ", ".join(f'"{name}"' for name in available) or "none"
+        raise ActionError(f'there is no file "{missing[0]}". The files of this run: {offer}')
+    # The browser reads a file only when the form is sent, so it stays until the session ends.
+    folder = Path(mkdtemp(dir=hand.files.scratch))
+    paths = [folder / safe_name(name) for name in action.files]
+    for name, path in zip(action.files, paths, strict=True):
+        with path.open("wb") as file:
+            async for chunk in hand.platform.store.stream(available[name].key):
+                file.write(chunk)
+
+    if hand.aimed["element"].startswith("file "):
+        hand.performed = True
+        return await (await runtime.handle(hand.frame, "aimedElement")).set_input_files(paths)
+    if hand.aimed["submits"]:
+        raise ActionError("it submits the form; give the file field instead")
+    try:
+        async with hand.page.expect_file_chooser(timeout=_CHOOSER_MS) as chooser:
+            await hand.click()
+    except PlaywrightTimeoutError:
+        raise ActionError("clicking it opened no file chooser") from None
+    return await (await chooser.value).set_files(paths)
+
+
+async def download(hand: Hand, action: Download) -> None:
+    """The executor then waits for the file."""
+    started = hand.files.started
+    await hand.click()
+    await hand.tabs.settle(hand.frame)
+    if hand.files.started == started:  # a browser with a window shows a PDF instead of saving it
+        await hand.page.evaluate(_SAVE_SHOWN_PDF)

@@ -1,0 +1,82 @@
+"""Filling fields and pressing keys."""
+
+import re
+
+from playwright.async_api import Error as PlaywrightError
+
+from gofer_browser import runtime
+from gofer_browser.actions.hand import ActionError, Hand
+from gofer_browser.frames import frame_origin
+from gofer_browser.secrets import PLACEHOLDER
+from gofer_common.contracts.actions import Fill, Press
+
+_KEY_ALIASES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
+_MAX_KEY_BY_KEY = 200
+
+
+async def fill(hand: Hand, action: Fill) -> None:
+    field = await hand.ask("focusForTyping")
+    text = action.text
+    if PLACEHOLDER.search(text):
+        # Held first: a handle dies with its document, so the origin can't change after the check.
+        element = await runtime.handle(hand.frame, "aimedElement")
+        text, secret = await hand.secrets.resolve(text, frame_origin(hand.frame))
+        if secret:
+            hand.performed = True
+            typed = await element.evaluate("(el, text) => __gofer.typeSecret(el, text)", text)
+            state = await hand.read_back()
+            if typed.get("problem") or (state and state["value"] != text):
+                raise ActionError("the field didn't take the secret")
+            return
+
+    hand.performed = True
+    keyboard = hand.page.keyboard
+    if field["whole"]:
+        await hand.ask("setWhole", text)
+    elif not text:
+        await keyboard.press("Delete")
+    elif field["hearsKeys"] and text[-1].isascii() and text[-1].isprintable():
+        # The last character is a real key, for suggestions and validation that listen for keys.
+        if text[:-1]:
+            await keyboard.insert_text(text[:-1])
+        await keyboard.type(text[-1])
+    else:
+        await keyboard.insert_text(text)
+
+    state = await hand.read_back()
+    # Masks reject pasted text. A line break, as a key, could submit the form.
+    retry = not field["whole"] and len(text) <= _MAX_KEY_BY_KEY and text.isprintable()
+    if state and not _holds(state["value"], text) and retry:
+        await hand.ask("focusForTyping")
+        await keyboard.press("Delete")
+        await keyboard.type(text)
+        state = await hand.read_back()
+    if state and state["value"] != text and not hand.aimed["concealed"]:
+        hand.tabs.notes.append(f'The field shows "{state["value"][:200]}".')
+    if state and not _holds(state["value"], text):
+        raise ActionError("the field didn't keep the text")
+
+
+def _holds(value: str, text: str) -> bool:
+    """A mask may add or drop separators, but 12.50 must not become 1250."""
+    if re.fullmatch(r"-?\d+[.,]\d{1,2}|-\d+", text):
+        return text.lstrip("-").replace(",", ".")[-3:] in value.replace(",", ".") and (
+            re.sub(r"[^-\d]", "", value) == re.sub(r"[^-\d]", "", text)
+        )
+    kept, meant = (re.sub(r"[\W_]", "", each).casefold() for each in (value, text))
+    return kept == meant and bool(value.strip()) == bool(text.strip())
+
+
+async def press(hand: Hand, action: Press) -> None:
+    if hand.aimed:
+        await hand.ask("focus")
+    keys = [_KEY_ALIASES.get(key.lower(), key) for key in action.keys.split("+")]
+    hand.performed = True
+    try:
+        await hand.page.keyboard.press(
+            "+".join(key[:1].upper() + key[1:] if len(key) > 1 else key for key in keys)
+        )
+    except PlaywrightError as error:
+        if "Unknown key" in error.message:
+            raise ActionError(f'there is no key "{action.keys}"; use fill to type text') from None
+        raise

@@ -1,0 +1,88 @@
+"""Finding the element of an action: by its ref when live, by its durable target on replay."""
+
+import re
+from typing import Any
+
+from gofer_browser import runtime
+from gofer_browser.actions.hand import READY_S, ActionError, Hand, when_ready
+from gofer_browser.frames import SeenFrame, visible_frames
+from gofer_browser.rules import UndecidedError, pick_row
+from gofer_common import places
+from gofer_common.contracts.browser import Act, Outcome
+from gofer_common.contracts.routine import Rule, Target
+
+_REPLAY_S = 5
+
+
+async def aim(
+    hand: Hand, act: Act, outcome: Outcome, documents: dict[str, tuple[SeenFrame, str]], goal: str
+) -> None:
+    """Set `hand.frame` and `hand.aimed`, and write what was found into `outcome`."""
+    options = {"goal": goal, "mayCommit": act.action.may_commit, "byRule": act.rule is not None}
+    if act.page is not None:
+        hand.aimed = await when_ready(lambda: _by_target(hand, act, options), hand.tabs, _REPLAY_S)
+        outcome.target = act.target
+    elif act.action.ref:
+        seen, options = _by_ref(act.action.ref, documents, options)
+        hand.frame = seen.frame
+        hand.aimed = await hand.ask("aim", options, limit_s=READY_S)
+        outcome.not_durable = hand.aimed.get("why")
+        if found := hand.aimed.get("target"):
+            outcome.target = Target.model_validate({**found, "frames": seen.path})
+        if act.rule and outcome.target:
+            await _check_rule(hand, act.rule, outcome.target, outcome)
+    else:
+        focused = await runtime.call(hand.frame, "aim", options)
+        hand.aimed = focused if act.action.do == "press" else {}
+    outcome.element = hand.aimed.get("element", "")
+    outcome.concealed = hand.aimed.get("concealed", False)
+
+
+def _by_ref(
+    ref: str, documents: dict[str, tuple[SeenFrame, str]], options: dict[str, Any]
+) -> tuple[SeenFrame, dict[str, Any]]:
+    match = re.fullmatch(r"([a-z]?)(\d+)", ref)
+    if not match or match[1] not in documents or documents[match[1]][0].frame.is_detached():
+        raise ActionError("the page changed before this action", "stale")
+    seen, document_id = documents[match[1]]
+    return seen, {**options, "ref": int(match[2]), "seenIn": document_id}
+
+
+async def _by_target(hand: Hand, act: Act, options: dict[str, Any]) -> dict[str, Any]:
+    def passing(problem: str) -> dict[str, Any]:
+        return {"problem": problem, "passing": True}
+
+    here = places.pattern(hand.page.url, act.start_url)
+    if here != act.page:
+        return passing(f"the page is {here}, not {act.page}")
+    path = tuple(act.target.frames) if act.target else ()
+    seen = await visible_frames(hand.page) if path else [SeenFrame(hand.page.main_frame, ())]
+    frames = [each.frame for each in seen if each.path == path]
+    if len(frames) != 1:
+        return passing(f'{len(frames)} frames are named "{path[-1]}"')
+    hand.frame = frames[0]
+    target = act.target and act.target.model_copy(deep=True)
+    try:
+        if target and target.row and target.row.rule:
+            target.row.cells = await pick_row(hand.frame, target.row.rule, target.row.headers)
+        request = {**options, "target": target and target.model_dump()}
+        aimed: dict[str, Any] = await runtime.call(hand.frame, "aim", request)
+    except UndecidedError as error:
+        return passing(str(error))
+    except runtime.FrameGoneError:
+        return passing("the page keeps changing")
+    return aimed if target or act.action.do == "press" else {}
+
+
+async def _check_rule(hand: Hand, rule: Rule, target: Target, outcome: Outcome) -> None:
+    """A rule is kept only if it picks the model's own row. If it picks another, one is wrong."""
+    assert target.row
+    try:
+        picked = await pick_row(hand.frame, rule, target.row.headers)
+    except UndecidedError as error:
+        outcome.target, outcome.not_durable = None, f"its rule can't be applied: {error}"
+        return
+    if any(picked.get(heading) != text for heading, text in target.row.cells.items()):
+        row = " | ".join(dict.fromkeys(picked.values()))
+        raise ActionError(f"not done, because over the whole table your rule picks this row: {row}")
+    target.row.cells, target.row.rule = {}, rule

@@ -1,0 +1,162 @@
+"""Chromium processes: one for each organization, each with a context kept ready."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Awaitable, Callable
+from contextlib import AsyncExitStack, suppress
+from dataclasses import dataclass, field
+
+from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
+from playwright.async_api import Error as PlaywrightError
+
+from gofer_browser.runtime import SCRIPT, first_line
+from gofer_common.chromium import find_chromium
+from gofer_common.egress import EgressPolicy, EgressProxy
+from gofer_common.errors import BrowserError
+
+log = logging.getLogger(__name__)
+
+WIDTH, HEIGHT = 1280, 720
+_IDLE_S = 300
+_FLAGS = (
+    # Nothing leaves but through a context's proxy: no name look-ups, no UDP, no browser traffic.
+    "--proxy-server=socks5://127.0.0.1:0",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--disable-smooth-scrolling",
+)
+_INHERITED = ("PATH", "HOME", "LANG", "TZ", "TMPDIR")
+_DISPLAY = ("DISPLAY", "XAUTHORITY", "WAYLAND_DISPLAY", "XDG_RUNTIME_DIR")
+
+
+@dataclass(frozen=True)
+class Window:
+    """An unused context with one blank page, behind a proxy of its own."""
+
+    context: BrowserContext
+    page: Page
+    proxy: EgressProxy
+    close: Callable[[], Awaitable[None]]
+
+
+@dataclass
+class _Process:
+    browser: Browser
+    spare: asyncio.Task[Window] | None = None
+    users: int = 0
+    idle: asyncio.TimerHandle | None = field(default=None)
+
+
+class Chromiums:
+    def __init__(self, configured: str) -> None:
+        self._configured = configured
+        self._playwright = asyncio.create_task(async_playwright().start())
+        self._processes: dict[tuple[str, bool], _Process] = {}
+        self._launching = asyncio.Lock()
+        self._chores: set[asyncio.Task[None]] = set()
+
+    async def take(self, org_id: str, headed: bool) -> Window:
+        key = (org_id, headed)
+        async with self._launching:
+            process = self._processes.get(key)
+            if process is None or not process.browser.is_connected():
+                process = self._processes[key] = _Process(await self._launch(headed))
+        process.users += 1
+        if process.idle:
+            process.idle.cancel()
+        spare, process.spare = process.spare, None
+        try:
+            window = await (spare or _new_window(process.browser))
+        except PlaywrightError as error:
+            process.users -= 1
+            raise BrowserError(f"Chromium opened no window: {first_line(error)}") from None
+
+        async def give_back() -> None:
+            await window.close()
+            process.users -= 1
+            # Only now, so that warming up doesn't compete with the run.
+            if process.spare is None and not headed and process.browser.is_connected():
+                process.spare = asyncio.create_task(_new_window(process.browser))
+                process.spare.add_done_callback(lambda task: task.cancelled() or task.exception())
+            if not process.users:
+                delay = 0 if headed else _IDLE_S
+                process.idle = asyncio.get_running_loop().call_later(delay, self._end, key, process)
+
+        return Window(window.context, window.page, window.proxy, give_back)
+
+    async def close(self) -> None:
+        for key, process in list(self._processes.items()):
+            self._end(key, process)
+        await asyncio.gather(*self._chores)
+        await (await self._playwright).stop()
+
+    def _end(self, key: tuple[str, bool], process: _Process) -> None:
+        async def end() -> None:
+            with suppress(PlaywrightError):
+                if process.spare:
+                    await (await process.spare).close()
+            with suppress(PlaywrightError):
+                await process.browser.close()
+
+        if self._processes.get(key) is process:
+            del self._processes[key]
+        chore = asyncio.create_task(end())
+        self._chores.add(chore)
+        chore.add_done_callback(self._chores.discard)
+
+    async def _launch(self, headed: bool) -> Browser:
+        binary = find_chromium(headed, self._configured)
+        if binary is None:
+            kind = "with a window " if headed else ""
+            raise BrowserError(
+                f"No Chromium {kind}is installed. `gofer doctor` says how to get it."
+            )
+        names = (*_INHERITED, *(_DISPLAY if headed else ()))
+        environment = {name: os.environ[name] for name in names if name in os.environ}
+        playwright: Playwright = await self._playwright
+        failure = ""
+        # Chromium's sandbox can't run as root, or where the kernel allows no user namespaces.
+        for sandbox in (True, False) if os.geteuid() else (False,):
+            try:
+                return await playwright.chromium.launch(
+                    executable_path=binary,
+                    headless=not headed,
+                    chromium_sandbox=sandbox,
+                    args=_FLAGS,
+                    env=dict(environment),
+                    handle_sigint=False,
+                    handle_sigterm=False,
+                    handle_sighup=False,
+                )
+            except PlaywrightError as error:
+                failure = error.message
+                if "sandbox" not in failure.lower() or not sandbox:
+                    break
+                log.warning("This host doesn't allow Chromium's own sandbox; running without it.")
+        if headed and any(sign in failure for sign in ("X server", "XServer", "$DISPLAY")):
+            raise BrowserError(
+                "A headed run needs a display, and the stack has none. "
+                "Run `gofer down`, then start it from a desktop session."
+            )
+        log.error("Chromium didn't start: %s", failure)
+        raise BrowserError(f"Chromium ({binary}) didn't start. `gofer logs` has its output.")
+
+
+async def _new_window(browser: Browser) -> Window:
+    async with AsyncExitStack() as stack:
+        proxy = await stack.enter_async_context(EgressProxy(EgressPolicy()))
+        context = await browser.new_context(
+            proxy={"server": proxy.url, "bypass": "<-loopback>"},
+            viewport={"width": WIDTH, "height": HEIGHT},
+        )
+        stack.push_async_callback(_close_quietly, context)
+        await context.add_init_script(SCRIPT)
+        return Window(context, await context.new_page(), proxy, stack.pop_all().aclose)
+
+
+async def _close_quietly(context: BrowserContext) -> None:
+    with suppress(PlaywrightError):
+        await context.close()

@@ -1,0 +1,69 @@
+"""The page as compact text, across its frames."""
+
+import json
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from gofer_browser import runtime
+from gofer_browser.frames import SeenFrame, visible_frames
+from gofer_browser.tabs import Tabs
+from gofer_common.errors import BrowserError
+
+# Characters, at about 3.5 a token. Frames share what the main frame leaves, down to the minimum.
+BUDGET = 14_000
+_MIN_BUDGET = 4_000
+_MAX_TEXT = 60_000
+_FRAME_S = 5
+
+
+@dataclass(frozen=True)
+class Sight:
+    text: str
+    elements: dict[str, str]
+    documents: dict[str, tuple[SeenFrame, str]]  # ref prefix -> its frame and document id
+    needs_picture: bool
+
+
+async def look(tabs: Tabs, goal: str, find: str = "", part: int = 0) -> Sight:
+    for _ in range(5):
+        try:
+            return await _look(tabs, {"goal": goal, "find": find, "part": part})
+        except runtime.FrameGoneError:
+            await tabs.settle()
+    raise BrowserError("The page keeps reloading, so it can't be read.")
+
+
+async def _look(tabs: Tabs, options: dict[str, object]) -> Sight:
+    page = tabs.current
+    lines = [f"url: {page.url[:500]}"]
+    if tabs.statuses.get(page, 200) >= 400:
+        lines.append(f"HTTP status: {tabs.statuses[page]}")
+    if len(tabs.pages) > 1:
+        lines += [
+            f"tab {number}: {'(this one)' if tab is page else tab.url[:120]}"
+            for number, tab in enumerate(tabs.pages, 1)
+        ]
+    elements: dict[str, str] = {}
+    documents = {}
+    pictures = used = 0
+    for prefix, seen in zip(("", *ascii_lowercase), await visible_frames(page), strict=False):
+        budget = BUDGET if options["part"] else max(_MIN_BUDGET, BUDGET - used)
+        request = {**options, "prefix": prefix, "budget": budget}
+        try:
+            limit = {"limit_s": _FRAME_S} if prefix else {}
+            view = await runtime.call(seen.frame, "observe", request, **limit)
+        except (runtime.FrameGoneError, BrowserError):
+            if not prefix:
+                raise
+            continue
+        if prefix and not view["text"]:
+            continue
+        lines.append(f'(inside frame "{seen.path[-1]}")' if prefix else f"title: {view['title']}")
+        lines.append(view["text"] if used < _MAX_TEXT else "(… folded; use find)")
+        lines += [f'(shown briefly: "{text}")' for text in view["vanished"]]
+        elements |= json.loads(view["elements"])
+        documents[prefix] = (seen, view["documentId"])
+        pictures += view["pictures"]
+        used += len(view["text"])
+    blank = not used and page.url != "about:blank"
+    return Sight("\n".join(lines), elements, documents, bool(pictures) or blank)

@@ -1,0 +1,84 @@
+// What the worker calls, as `__gofer.<name>(...)`.
+
+// Refs belong to one document: after a navigation they must not match the new page's.
+const documentId = Math.random().toString(36).slice(2);
+
+function snapshot(page = buildTree()) {
+  const shouted = announcements.filter(({ error }) => error).map(({ text }) => text);
+  const blanks = page.controls.filter(
+    (control) => isField(control) && control.el.form?.getAttribute("method")?.toLowerCase() === "post" && !valueOf(control.el),
+  );
+  return {
+    text: [visibleText(page), ...announcements.map(({ text }) => text)].join("\n"),
+    errors: [...page.errors, ...shouted],
+    openForm: blanks.length > 1,
+  };
+}
+
+function observe(options) {
+  const page = buildTree();
+  const { text, elements } = outline(page, options);
+  const showing = announcements.length ? visibleText(page) : "";
+  const vanished = [...new Set(announcements.map(({ text }) => text))].filter((text) => !words(showing).includes(words(text)));
+  return { documentId, title: clip(tidy(document.title), 200), text, elements: JSON.stringify(elements), pictures: page.pictures, vanished };
+}
+
+function byRef(page, ref, seenIn) {
+  const shown = seenIn === documentId ? shownAs.get(ref) : null;
+  const control = shown && page.nodes.get(shown.el.deref());
+  if (control?.role && identityOf(control) === shown.identity) return { control };
+  return { problem: "the page changed before this action", stale: true };
+}
+
+function byTarget(page, target) {
+  const found = locate(page, target);
+  if (found.length !== 1) return passing(found.length ? `${found.length} elements match it` : "it isn't on the page");
+  const form = target.form && formOf(page, found[0]);
+  const changed = target.form && [...(form ?? []), ...target.form].find((name) => !(form?.includes(name) && target.form.includes(name)));
+  return changed ? passing(`its form has changed: see the field "${changed}"`) : { control: found[0] };
+}
+
+function byFocus(page) {
+  return { control: page.nodes.get(deepFocus()) };
+}
+
+// Chooses the element for the input that follows, and says what it is.
+function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
+  const page = buildTree();
+  const { control, ...failure } = target ? byTarget(page, target) : ref ? byRef(page, ref, seenIn) : byFocus(page);
+  if (failure.problem) return failure;
+  beginAction();
+  aimed = control?.role ? control : null;
+  if (!aimed) return {};
+  const described = target ? { target } : describe(page, control, goal, byRule);
+  if (described.target && mayCommit && !target) described.target.form = formOf(page, control);
+  return {
+    ...described,
+    element: `${control.role} "${control.name}"`,
+    submits: isSubmit(control.el) && control.el.getAttribute("type") !== null,
+    opens: control.role === "combobox" || control.role === "textbox" || control.el.matches("[aria-haspopup],[aria-expanded]"),
+    expanded: control.el.getAttribute("aria-expanded") === "true",
+    concealed: isConcealed(control.el),
+    toggle: TOGGLES.has(control.role) ? isChecked(control.el) : null,
+    submission: mayCommit ? submission(page, control) : "",
+  };
+}
+
+Object.defineProperty(window, "__gofer", {
+  value: Object.freeze({
+    observe, aim, quiet, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
+    revertedField, selectNative, aimAtOption, scrollAround,
+    snapshot: (forget) => (forget && (announcements = []), snapshot()),
+    aimedElement: () => aimed.el,
+    aimedSurface: () => aimed.surface,
+    focus: () => (aimed.el.focus(), {}),
+    tableWith: (headings) => tableWith(buildTree(), headings),
+    valuesBeside: (labels) => ((page) => labels.map((label) => valuesBeside(page, label)))(buildTree()),
+    frameName: (el) => {
+      const box = el.getBoundingClientRect();
+      return box.width > 4 && box.height > 4 && box.right > 0 && el.checkVisibility({ visibilityProperty: true }) ? frameName(el) : null;
+    },
+    focusIsTypable: () => Boolean(deepFocus()?.matches("input:read-write")),
+    hasControls: () => buildTree().controls.length > 0,
+  }),
+});

@@ -1,0 +1,136 @@
+// What an element is to a person: its role, its name and its state.
+
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button",
+  checkbox: "checkbox", radio: "radio", file: "file", password: "password", range: "slider", color: "color",
+  date: "date", time: "time", month: "month", week: "week", "datetime-local": "datetime",
+};
+const ARIA_ROLES = {
+  button: "button", link: "link", checkbox: "checkbox", radio: "radio", switch: "switch", tab: "tab",
+  option: "option", menuitem: "menuitem", menuitemcheckbox: "checkbox", menuitemradio: "radio",
+  treeitem: "treeitem", combobox: "combobox", textbox: "textbox", searchbox: "textbox", slider: "slider",
+  spinbutton: "textbox",
+};
+const TOGGLES = new Set(["checkbox", "radio", "switch"]);
+const NAMED_BY_CONTENT = new Set(["button", "link", "tab", "option", "menuitem", "treeitem", "clickable"]);
+const ERROR_CLASS = /(?<!no-|has-|with-)\berror(?!-?boundary)|[-_]error\b|alert-danger|invalid-feedback/i;
+const MAX_OPTIONS_SHOWN = 25;
+
+const concealed = new WeakSet(); // fields that a secret was typed into
+
+const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
+const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
+const isField = (control) => !NAMED_BY_CONTENT.has(control.role);
+const isNativeField = (el) => ["input", "select", "textarea"].includes(el.localName);
+const isConcealed = (el) => el.type === "password" || concealed.has(el);
+const isDisabled = (el) => el.matches(":disabled,[aria-disabled=true]");
+const isChecked = (el) => (el.localName === "input" ? el.checked : el.getAttribute("aria-checked") === "true");
+const showsError = (el) => ERROR_CLASS.test(el.getAttribute?.("class") ?? "");
+
+function closestAcross(el, test) {
+  for (let node = el; node; node = parentOf(node)) if (test(node)) return node;
+  return null;
+}
+
+function roleOf(el) {
+  const declared = ARIA_ROLES[el.getAttribute("role")];
+  switch (el.localName) {
+    case "input":
+      return INPUT_ROLES[el.type] ?? (declared === "combobox" ? declared : "textbox");
+    case "select":
+      return "select";
+    case "textarea":
+      return "textbox";
+    case "button":
+    case "summary":
+      return declared ?? "button";
+    case "a":
+      return declared ?? (el.hasAttribute("href") ? "link" : null);
+  }
+  return el.isContentEditable && !el.parentElement?.isContentEditable ? "textbox" : (declared ?? null);
+}
+
+// The text inside an element, hidden or not, without that of the fields in it.
+function plainText(node) {
+  if (node.nodeType === Node.TEXT_NODE) return node.data;
+  if (node.nodeType !== Node.ELEMENT_NODE || isNativeField(node) || ["script", "style"].includes(node.localName)) return "";
+  if (node.localName === "img") return ` ${node.alt} `;
+  const kids = node.localName === "slot" ? node.assignedNodes({ flatten: true }) : node.childNodes;
+  return [...kids].map(plainText).join("");
+}
+
+function declaredName(el) {
+  const root = el.getRootNode();
+  const labellers = (el.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => id && root.getElementById(id));
+  return tidy(labellers.filter(Boolean).map(plainText).join(" ")) || tidy(el.getAttribute("aria-label"));
+}
+
+// For a field with no label: the short text just before it or, for a toggle, just after it.
+function textBeside(el, direction) {
+  for (let node = el, level = 0; node && level < 3; node = parentOf(node), level++) {
+    for (let other = node[direction]; other; other = other[direction]) {
+      if (other.matches?.("input:not([type=hidden]),select,textarea") || other.querySelector?.("input,select,textarea")) return "";
+      const text = tidy(plainText(other));
+      if (text) return text.length <= 80 ? text : "";
+    }
+  }
+  return "";
+}
+
+function fieldName(el, role) {
+  const name =
+    declaredName(el) ||
+    tidy([...(el.labels ?? [])].map(plainText).join(" ")) ||
+    (TOGGLES.has(role) && (tidy(plainText(el)) || textBeside(el, "nextSibling"))) ||
+    tidy(el.getAttribute("placeholder") || el.getAttribute("title")) ||
+    textBeside(el, "previousSibling") ||
+    tidy(el.getAttribute("name") || el.id);
+  return clip(name.replace(/\s*:$/, ""), 200);
+}
+
+// For a control with no text, whatever says what its picture means.
+function iconName(el) {
+  const titled = el.querySelector("[aria-label],[title],title");
+  const title = el.getAttribute("title") || titled?.getAttribute("aria-label") || titled?.getAttribute("title") || titled?.textContent;
+  if (tidy(title) || tidy(el.textContent)) return tidy(title) || tidy(el.textContent);
+  const classes = [el, ...el.querySelectorAll("i,span,svg")].map((node) => node.getAttribute("class") ?? "").join(" ");
+  const icons = [...classes.matchAll(/\b(?:fa|bi|mdi|icon|glyphicon|lucide|octicon)-([a-z-]{3,})/g)].map((match) => match[1]);
+  const source = el.getAttribute("src") ?? el.querySelector("img")?.getAttribute("src") ?? el.getAttribute("href") ?? "";
+  const file = source.startsWith("data:") ? "" : source.split(/[?#]/)[0].split("/").filter(Boolean).pop();
+  return tidy(icons.join(" ") || file || el.getAttribute("name") || el.id || el.getAttribute("class")).slice(0, 40);
+}
+
+function contentName(el, content) {
+  const own = el.localName === "input" ? el.value || el.alt || el.type : content;
+  return clip(declaredName(el) || tidy(own) || iconName(el), 200);
+}
+
+function valueOf(el) {
+  if (el.localName === "select") return [...el.selectedOptions].map((option) => tidy(option.label)).join(", ");
+  if (el.type === "file") return [...el.files].map((file) => file.name).join(", ");
+  return isNativeField(el) ? el.value : (el.getAttribute("aria-valuenow") ?? el.innerText ?? "");
+}
+
+function stateOf({ el, role, name, content }, allOptions) {
+  const state = [];
+  if (TOGGLES.has(role)) state.push(isChecked(el) ? "checked" : "unchecked");
+  else if (isField({ role })) {
+    const value = tidy(valueOf(el));
+    if (value) state.push(isConcealed(el) ? "= (hidden)" : `= "${clip(value, 300)}"`);
+    const hint = tidy(el.getAttribute("placeholder"));
+    if (!value && hint && hint !== name) state.push(`hint "${clip(hint, 60)}"`);
+  } else if (content && !words(name).includes(words(clip(content, 200)))) state.push(`shows "${clip(content, 100)}"`);
+  if (el.required) state.push("required");
+  if (el.readOnly) state.push("readonly");
+  if (isDisabled(el)) state.push("disabled");
+  for (const flag of ["invalid", "expanded", "selected", "pressed"]) {
+    if (el.getAttribute(`aria-${flag}`) === "true") state.push(flag);
+  }
+  if (role === "select") {
+    const options = [...el.options].map((option) => clip(tidy(option.label), 80));
+    const shown = allOptions ? options : options.slice(0, MAX_OPTIONS_SHOWN);
+    const rest = options.length - shown.length;
+    state.push(`${el.multiple ? "multiple " : ""}options: ${shown.join("; ")}${rest ? `; … ${rest} more` : ""}`);
+  }
+  return state.join(" ");
+}

@@ -1,0 +1,204 @@
+// Getting the aimed-at element ready for real input, and reading back what the input did.
+// Each function returns {problem} instead of throwing; `passing` means that waiting may cure it.
+
+let aimed = null;
+let typed = new Map(); // field -> {name, value} as it was read back, since the last click or key
+
+const passing = (problem) => ({ problem, passing: true });
+
+function deepElementAt(x, y) {
+  let el = document.elementFromPoint(x, y);
+  for (let inner; el && (inner = shadowOf(el)?.elementFromPoint(x, y)) && inner !== el; ) el = inner;
+  return el;
+}
+
+function deepFocus() {
+  let el = document.activeElement;
+  for (let inner; el && (inner = shadowOf(el)?.activeElement); ) el = inner;
+  return el;
+}
+
+const isWithin = (el, container) => Boolean(closestAcross(el, (node) => node === container));
+
+function unusable(el) {
+  if (!el.isConnected) return { problem: "it has left the page" };
+  return isDisabled(el) ? passing("it is disabled") : null;
+}
+
+// Whether a click on `hit` reaches `el`. Slotted text is hit as its host.
+function reaches(hit, el) {
+  if (!hit) return false;
+  if (isWithin(hit, el) || closestAcross(hit, (node) => node.localName === "label")?.control === el) return !closestAcross(hit, (node) => node !== el && node.localName === "a" && !isWithin(node, el) && !isWithin(el, node));
+  if (hit === el.getRootNode().host) return true;
+  // Styled dropdowns and toggles lay their own parts over the input.
+  const widget = el.localName === "input" && parentOf(parentOf(el) ?? el);
+  return Boolean(widget) && el.getAttribute("role") === "combobox" && widget.clientHeight < 120 && isWithin(hit, widget);
+}
+
+function pointOn(el) {
+  let cover = null;
+  for (const surface of [el, ...(el.labels ?? [])]) {
+    for (const block of [null, "center"]) {
+      if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
+      for (const box of surface.getClientRects()) {
+        for (const [across, down] of box.width && box.height ? [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1]] : []) {
+          const [x, y] = [box.left + box.width * across, box.top + box.height * down];
+          const hit = deepElementAt(x, y);
+          const inner = hit && closestAcross(hit, (node) => node === el || roleOf(node));
+          // A row's middle may be its Delete button.
+          const onOtherControl = inner && inner !== el && isWithin(inner, el) && aimed.holdsControls;
+          if (reaches(hit, el) && !onOtherControl) return { x, y, surface };
+          cover ??= block && hit;
+        }
+      }
+    }
+  }
+  if (!cover) return passing("it isn't visible");
+  const layer = closestAcross(cover, (node) => getComputedStyle(node).position === "fixed") ?? cover;
+  return passing(`it is covered by <${layer.localName}> "${clip(tidy(layer.innerText), 80)}"`);
+}
+
+let guard = null;
+let strayed = false;
+
+// The page can move between measuring and clicking; such a click must not land on something else.
+for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+  addEventListener(type, (event) => {
+    if (!guard || !event.isTrusted) return;
+    if (type === "pointerdown") strayed = !reaches(deepElementAt(event.clientX, event.clientY), guard);
+    if (strayed) (event.preventDefault(), event.stopImmediatePropagation());
+  }, true);
+}
+
+async function point() {
+  const { el } = aimed;
+  for (let frames = 0; frames < 40 && isAnimating(); frames++) {
+    const before = JSON.stringify(el.getBoundingClientRect());
+    await nextFrame();
+    if (before === JSON.stringify(el.getBoundingClientRect())) break;
+  }
+  const found = unusable(el) ?? pointOn(el);
+  if (found.problem) return found;
+  [guard, strayed, aimed.surface] = [el, false, found.surface];
+  const box = found.surface.getBoundingClientRect();
+  return { x: found.x, y: found.y, within: { x: found.x - box.left - found.surface.clientLeft, y: found.y - box.top - found.surface.clientTop } };
+}
+
+function endClick() {
+  guard = null;
+  return { strayed };
+}
+
+const SET_WHOLE = new Set(["date", "time", "month", "week", "datetime-local", "range", "color"]);
+const NOT_TYPED = new Set(["checkbox", "radio", "file", "button", "submit", "reset", "image"]);
+
+function announceChange(el) {
+  el.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+function focusForTyping() {
+  const { el } = aimed;
+  const typable = el.isContentEditable || el.localName === "textarea" || (el.localName === "input" && !NOT_TYPED.has(el.type));
+  if (!typable) return { problem: `it is a ${aimed.role}, not a text field` };
+  if (el.readOnly) return { problem: "it is read-only; click it to see whether it opens a picker" };
+  const blocked = unusable(el);
+  if (blocked) return blocked;
+  el.scrollIntoViewIfNeeded(true);
+  el.focus();
+  if (deepFocus() !== el) return passing("it doesn't take the focus; a dialog may be in the way");
+  if (el.isContentEditable) getSelection().selectAllChildren(el);
+  else el.select();
+  const hearsKeys = closestAcross(el, (node) => node.onkeydown || node.onkeyup || listeners.get(node)?.has("key")) || listeners.get(document)?.has("key");
+  return { whole: SET_WHOLE.has(el.type), hearsKeys: Boolean(hearsKeys), empty: !valueOf(el) };
+}
+
+// Date pickers and sliders have no text to type; Playwright sets them this way too.
+function setWhole(text) {
+  const { el } = aimed;
+  const set = Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, "value").set;
+  const before = el.value;
+  set.call(el, text);
+  if (el.value === text.toLowerCase() || el.value === text) return (announceChange(el), {});
+  set.call(el, before);
+  const examples = { date: "2031-04-03", time: "14:30", month: "2031-04", week: "2031-W14", "datetime-local": "2031-04-03T14:30", color: "#336699" };
+  return { problem: examples[el.type] ? `it takes a value like ${examples[el.type]}` : `it takes a step between ${el.min || 0} and ${el.max || 100}` };
+}
+
+// In one task, so that no other frame can take the focus between the check and the typing.
+function typeSecret(el, text) {
+  if (el !== aimed?.el || deepFocus() !== el) return { problem: "it lost the focus" };
+  concealed.add(el);
+  el.style.setProperty("-webkit-text-security", "disc", "important");
+  document.execCommand("insertText", false, text);
+  el.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
+  return {};
+}
+
+async function readBack() {
+  await quiet();
+  const { el, name } = aimed;
+  if (!el.isConnected) return { gone: true };
+  typed.set(el, { name, value: valueOf(el) });
+  return { value: valueOf(el), checked: isChecked(el) };
+}
+
+// Some fields undo an entry only when they lose the focus, or when a later field re-renders them.
+function revertedField() {
+  const entries = [...typed];
+  typed = new Map();
+  const lost = entries.find(([el, { value }]) => el.isConnected && value && !valueOf(el) && el.getAttribute("role") !== "combobox");
+  return lost ? { problem: `the page has emptied "${lost[1].name}" since it was filled` } : {};
+}
+
+function matchOption(options, wanted, labelOf) {
+  const tests = [
+    (option) => labelOf(option) === tidy(wanted),
+    (option) => labelOf(option).toLowerCase() === tidy(wanted).toLowerCase(),
+    (option) => option.localName === "option" && option.value === wanted,
+  ];
+  const found = tests.map((test) => options.find(test)).find(Boolean);
+  if (found) return { found };
+  const labels = options.map(labelOf);
+  const alike = labels.filter((label) => words(label).includes(words(wanted)));
+  return passing(`it has no option "${wanted}". It offers: ${clip((alike.length ? alike : labels).join("; "), 1500) || "nothing"}`);
+}
+
+function selectNative(wanted) {
+  const { el } = aimed;
+  const blocked = unusable(el);
+  if (blocked) return blocked;
+  if (wanted.length > 1 && !el.multiple) return { problem: "it takes only one option" };
+  const options = [...el.options].filter((option) => !option.disabled);
+  const matches = wanted.map((text) => matchOption(options, text, (option) => tidy(option.label)));
+  const missing = matches.find((match) => match.problem);
+  if (missing) return missing;
+  el.scrollIntoViewIfNeeded(true);
+  el.focus();
+  el.selectedIndex = -1;
+  for (const { found } of matches) found.selected = true;
+  const value = valueOf(el);
+  announceChange(el);
+  return { value };
+}
+
+// Aims at an option of the dropdown that is open, wherever on the page it is rendered.
+function aimAtOption(wanted) {
+  const options = buildTree().controls.filter(({ role }) => role === "option" || role === "menuitem");
+  const match = matchOption(options, wanted, (option) => option.name);
+  if (match.problem) return match;
+  aimed = match.found;
+  return {};
+}
+
+function scrollAround(to, fromAimed) {
+  const scrolls = (el) => el.scrollHeight > el.clientHeight + 4 && /auto|scroll/.test(getComputedStyle(el).overflowY);
+  const root = document.scrollingElement;
+  const largest = () => [...buildTree().nodes.keys()].filter(scrolls).sort((a, b) => b.clientHeight * b.clientWidth - a.clientHeight * a.clientWidth)[0];
+  const box = (fromAimed ? closestAcross(aimed.el, scrolls) : root.scrollHeight > innerHeight + 4 ? root : largest()) ?? root;
+  const before = box.scrollTop;
+  const step = box.clientHeight * 0.9;
+  box.scrollTo({ top: { down: before + step, up: before - step, top: 0, bottom: box.scrollHeight }[to], behavior: "instant" });
+  // Scroll events and intersection observers fire with the next frames.
+  return nextFrame().then(nextFrame).then(() => ({ moved: box.scrollTop !== before }));
+}

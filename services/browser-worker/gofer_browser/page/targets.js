@@ -1,0 +1,124 @@
+// Describing a control so that it can be found on another day, and finding it again.
+
+const SECTION = "fieldset,dialog,[role=dialog],[role=group],[role=radiogroup],nav,header,footer,aside,main,form,section";
+const LOOKS_LIKE_DATA = /\d{3}|\d[./-]\d/;
+
+// "Inbox (3)" is the same link as "Inbox (4)".
+const nameKey = (name) => keyOf(name.replace(/\s*\(\d+\)$/, ""));
+
+function sectionOf({ el }) {
+  const section = closestAcross(parentOf(el), (node) => node.matches(SECTION));
+  if (!section) return "";
+  const heading = section.querySelector(":scope>legend,:scope>h1,:scope>h2,:scope>h3");
+  return clip(declaredName(section) || (heading && tidy(plainText(heading))) || section.localName, 80);
+}
+
+function fragmentsOf(node, found = []) {
+  for (const kid of node.kids) {
+    if (typeof kid !== "string") fragmentsOf(kid, found);
+    else if (tidy(kid)) found.push(tidy(kid));
+  }
+  return found;
+}
+
+// The card or list item that a control belongs to: the nearest repeated ancestor that says more.
+function itemOf(control) {
+  for (let node = control.parent; node; node = node.parent) {
+    const { el } = node;
+    const alike = (other) => other?.localName === el.localName && other.classList[0] === el.classList[0];
+    const repeated = el.matches("li,tr,article,[role=listitem]") || alike(el.previousElementSibling) || alike(el.nextElementSibling);
+    if (!repeated) continue;
+    const saysMore = textOutsideControls(node).trim() || (el.matches("li,tr,article") && fragmentsOf(node).length > fragmentsOf(control).length);
+    if (saysMore) return node;
+  }
+  return null;
+}
+
+const isSubmit = (el) => Boolean(el.form) && (el.type === "submit" || el.type === "image");
+
+// The same link in the menu and the footer, or the same Save above and below a form.
+function doTheSame({ el: a }, { el: b }) {
+  if (isSubmit(a)) return isSubmit(b) && a.form === b.form && a.name === b.name && a.value === b.value && a.formAction === b.formAction && !a.closest("tr,li");
+  return a.localName === "a" && a.href === b.href && !/^(#?$|javascript:)/.test(a.getAttribute("href") ?? "");
+}
+
+function inRow(page, control, row) {
+  const place = placeInTable(page, control);
+  if (!place || !sameText(place.table.headers[place.column] ?? "", row.column)) return false;
+  return Object.entries(row.cells).every(([heading, text]) => {
+    const cell = place.row.cells[columnOf(place.table, heading)];
+    return cell && cellText(cell).toLowerCase() === text.toLowerCase();
+  });
+}
+
+function locate(page, target) {
+  const anyName = target.row && !target.name;
+  const found = page.controls.filter((control) => {
+    if (control.role !== target.role || !(anyName || nameKey(control.name) === nameKey(target.name))) return false;
+    if (target.section && !sameText(sectionOf(control), target.section)) return false;
+    if (target.row) return inRow(page, control, target.row);
+    if (!target.near.length) return true;
+    const item = itemOf(control);
+    const fragments = item ? fragmentsOf(item) : [];
+    return target.near.every((text) => fragments.some((fragment) => sameText(fragment, text)));
+  });
+  return found.filter((control, index) => !index || !doTheSame(found[0], control));
+}
+
+function fieldsSentBy(page, el) {
+  const form = el.form ?? el.closest("form");
+  return page.controls.filter((control) => isField(control) && (!form || form.contains(control.el) || control.el.form === form));
+}
+
+function formOf(page, { el }) {
+  if (!(el.form ?? el.closest("form"))) return null;
+  const fields = fieldsSentBy(page, el).filter((field) => !placeInTable(page, field));
+  return [...new Set(fields.map((field) => (field.role === "radio" ? field.el.name || "radio" : nameKey(field.name))))].sort();
+}
+
+// Equal for two attempts that would send the same thing, whether by the button or by Enter.
+function submission(page, control) {
+  const { el } = control;
+  const button = el.form && isField(control) ? page.controls.find((other) => other.el.form === el.form && isSubmit(other.el)) : null;
+  const trigger = button ?? control;
+  const place = placeInTable(page, trigger);
+  const item = place?.row.node ?? (isSubmit(trigger.el) ? null : itemOf(trigger));
+  const values = fieldsSentBy(page, el).map(({ el, role }) =>
+    TOGGLES.has(role) ? isChecked(el) : isConcealed(el) ? valueOf(el).length > 0 : valueOf(el),
+  );
+  const target = isSubmit(trigger.el) ? trigger.el.form.getAttribute("action") : null;
+  return JSON.stringify([location.href, target, trigger.name, item ? fragmentsOf(item).slice(0, 3) : null, values]);
+}
+
+const rowCells = ({ table, row }, keep) =>
+  Object.fromEntries(table.headers.map((heading, index) => [heading, cellText(row.cells[index])]).filter(([heading, text]) => heading && keep(text)));
+
+// Only what the goal itself names may single out a row or card: all else can differ tomorrow.
+function describe(page, control, goal, byRule) {
+  const target = { role: control.role, name: control.name, section: "", near: [], row: null };
+  const finds = () => {
+    const found = locate(page, target);
+    return found.length === 1 && (found[0] === control || doTheSame(found[0], control));
+  };
+  const isData = !isField(control) && LOOKS_LIKE_DATA.test(nameKey(control.name).replaceAll(" ", "-")) && !mentions(goal, control.name);
+  const place = placeInTable(page, control);
+
+  if (place) {
+    const { headers, rows } = place.table;
+    const named = (text) => mentions(goal, text) && (!sameText(text, control.name) || rows.length > 1 || /\d/.test(text));
+    target.row = { headers, column: headers[place.column] ?? "", cells: rowCells(place, byRule ? () => true : named) };
+    const ownsCell = descendants(place.row.cells[place.column] ?? { kids: [] }, (node) => node.role === control.role).length === 1;
+    const nameVaries = isData || rows.some((row) => !sameText(cellText(row.cells[place.column] ?? ""), cellText(place.row.cells[place.column] ?? "")));
+    if (ownsCell && (isField(control) || (nameVaries && (byRule || isData)))) target.name = "";
+    if (!Object.keys(target.row.cells).length) return { why: "the task doesn't name its row" };
+    if (target.name && isData) return { why: "its name holds data that the task doesn't give" };
+    return finds() ? { target } : { why: "the task doesn't single out its row" };
+  }
+  if (byRule) return { why: "it is not in a table with headings" };
+  if (isData) return { why: "its name holds data that the task doesn't give" };
+  const item = isField(control) && finds() ? null : itemOf(control);
+  const near = item ? fragmentsOf(item).filter((text) => mentions(goal, text) && !sameText(text, control.name)) : [];
+  target.near = [...new Set(near)].slice(0, 4);
+  if (!finds()) target.section = sectionOf(control);
+  return finds() ? { target } : { why: "others on the page look the same" };
+}

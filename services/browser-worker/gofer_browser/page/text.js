@@ -1,0 +1,22 @@
+// Comparing text as people read it: by its words, whatever the case, spacing and punctuation.
+
+const tidy = (text) =>
+  String(text ?? "")
+    .toWellFormed()
+    .replace(/[\u00ad\u200b\ufeff]/g, "")
+    .replace(/[\s\u0000-\u001f]+/g, " ")
+    .trim();
+
+const clip = (text, limit) => (text.length > limit ? text.slice(0, limit).toWellFormed() + "…" : text);
+
+const words = (text) => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(" ");
+
+// Text with no words, such as "×" or "→", is compared as it is.
+const keyOf = (text) => words(text) || text;
+
+const sameText = (a, b) => keyOf(a) === keyOf(b);
+
+const mentions = (goal, text) => {
+  const key = words(text);
+  return key.length > 1 && ` ${words(goal)} `.includes(` ${key} `);
+};

@@ -1,0 +1,136 @@
+// One pass over the DOM gives the tree of what a person can see. All else works on this tree.
+//
+// A node is a string, or {el, kids, block}; a control also has `role` and `name`.
+
+const SKIPPED = new Set(["script", "style", "template", "noscript", "head", "datalist", "option", "title", "defs"]);
+const PICTURES = new Set(["canvas", "embed", "object"]);
+
+function childrenOf(el) {
+  if (el.localName === "slot") {
+    const assigned = el.assignedNodes();
+    return assigned.length ? assigned : el.childNodes;
+  }
+  if (el.localName === "details" && !el.open) return el.querySelectorAll(":scope>summary");
+  return (shadowOf(el) ?? el).childNodes;
+}
+
+// Moved off the page or clipped to nothing: honeypots, skip links and text meant only for robots.
+function isOutOfSight(el, style) {
+  const positioned = style.position !== "static";
+  const clips = style.overflow !== "visible";
+  if (!positioned && !clips) return false;
+  if (el === document.body || style.display === "contents" || style.display === "inline") return false;
+  const box = el.getBoundingClientRect();
+  if (clips && !isNativeField(el) && (box.width <= 1 || box.height <= 1)) return !hasEscapingChild(el);
+  if (!positioned) return false;
+  if (style.clip === "rect(0px, 0px, 0px, 0px)" && el.localName !== "input") return true;
+  return (parseFloat(style.left) < -500 && box.right < 0) || (parseFloat(style.top) < -500 && box.bottom + scrollY < 0);
+}
+
+const hasEscapingChild = (el) => [...el.children].some((kid) => getComputedStyle(kid).position === "fixed");
+
+// Sites hide these inputs and style something else in their place.
+const standsBehindAnother = (el) =>
+  el.localName === "input" &&
+  (el.type === "file" || (TOGGLES.has(el.type) && [...el.labels].some((label) => label.checkVisibility())));
+
+function textOf(node) {
+  if (typeof node === "string") return node;
+  node.text ??= node.kids.map(textOf).join("");
+  return node.block || node.role ? ` ${node.text} ` : node.text;
+}
+
+function buildTree() {
+  const page = { controls: [], errors: [], tables: [], pictures: 0, nodes: new Map() };
+
+  function visit(el, parent, around) {
+    const tag = el.localName;
+    if (SKIPPED.has(tag)) return null;
+    const style = getComputedStyle(el);
+    const display = style.display;
+    const gone = display === "none" || isOutOfSight(el, style);
+    const shown = !gone && style.visibility === "visible";
+    const standsIn = !shown && standsBehindAnother(el);
+    if (gone && !standsIn) return null;
+
+    const node = { el, parent, kids: [], block: tag === "br" || !(display.startsWith("inline") || display === "contents") };
+    page.nodes.set(el, node);
+    const role = shown || standsIn ? roleOf(el) : null;
+    const pointer = style.cursor === "pointer";
+    const faded = around.faded || (style.opacity === "0" && !el.getAnimations().length);
+    const firstControl = page.controls.length;
+
+    if (tag === "iframe" || tag === "frame") node.note = shown ? `(frame "${frameName(el)}")` : "";
+    else if (PICTURES.has(tag) && shown && el.clientWidth * el.clientHeight > 40000) {
+      page.pictures++;
+      node.note = `(${tag})`;
+    } else if (tag === "img") node.kids = shown && el.alt ? [` ${el.alt} `] : [];
+    else if (!isNativeField(el) && role !== "textbox") {
+      const legible = shown && !faded && style.fontSize !== "0px";
+      const spaced = display === "inline-block" || display === "inline-flex";
+      if (spaced) node.kids.push(" ");
+      for (const child of childrenOf(el)) {
+        if (child.nodeType === Node.TEXT_NODE && legible) node.kids.push(child.data);
+        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer, faded });
+        if (kid) node.kids.push(kid);
+      }
+      if (spaced) node.kids.push(" ");
+      node.keepsLines = style.whiteSpaceCollapse !== "collapse";
+    }
+
+    node.holdsControls = page.controls.length > firstControl;
+    const clickable = !role && shown && isClickable(node, pointer && !around.pointer);
+    if (role || clickable) addControl(page, node, role ?? "clickable");
+    if (tag === "table" || ["grid", "table", "treegrid"].includes(el.getAttribute("role"))) page.tables.push(node);
+    if (shown && !node.role && !node.holdsControls && showsError(el) && !el.closest("td,pre,code")) {
+      const text = tidy(textOf(node));
+      if (text && text.length <= 300) page.errors.push(text);
+    }
+    return node;
+  }
+
+  const top = document.body ?? document.documentElement;
+  page.root = (top && visit(top, null, {})) || { el: top, kids: [] };
+  return page;
+}
+
+function isClickable(node, startsPointer) {
+  const { el } = node;
+  if (el === document.body || (el.localName === "label" && el.control)) return false;
+  if (startsPointer) return true;
+  // A listener on a container usually serves what is inside it.
+  const listens = el.onclick || listeners.get(el)?.has("pointer");
+  return Boolean(listens) && !node.holdsControls && tidy(textOf(node)).length <= 120;
+}
+
+function addControl(page, node, role) {
+  const { el } = node;
+  const content = tidy(textOf(node));
+  if (node.holdsControls && role === "clickable" && !textOutsideControls(node).trim()) return;
+  if (role === "clickable" && !content && !el.getBoundingClientRect().width) return;
+  node.role = role;
+  node.content = node.holdsControls ? "" : content;
+  node.name = isField(node) ? fieldName(el, role) : contentName(el, node.holdsControls ? clip(content, 40) : content);
+  if (el.getAttribute("aria-invalid") === "true") page.errors.push(`"${node.name}" is marked invalid`);
+  page.controls.push(node);
+}
+
+const textOutsideControls = (node) =>
+  node.kids.map((kid) => (typeof kid === "string" ? kid : kid.role ? "" : textOutsideControls(kid))).join("");
+
+const frameName = (el) =>
+  clip(tidy(el.title || el.name || el.id || (el.getAttribute("src") ?? "").split(/[?#]/)[0].split("/").pop()), 60);
+
+const isRow = (node) => node.el.localName === "tr" || node.el.getAttribute("role") === "row";
+
+function descendants(node, test, found = []) {
+  for (const kid of node.kids) {
+    if (typeof kid === "string") continue;
+    if (test(kid)) found.push(kid);
+    else descendants(kid, test, found);
+  }
+  return found;
+}
+
+const cellsOf = (row) =>
+  descendants(row, ({ el }) => el.matches("td,th,[role=cell],[role=gridcell],[role=columnheader],[role=rowheader]"));

@@ -1,0 +1,28 @@
+"""The browser worker's entry point."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from gofer_browser.session import Session
+from gofer_browser.worker import Worker
+from gofer_common.contracts import browser
+from gofer_common.platform import Platform
+
+
+@asynccontextmanager
+async def serve(platform: Platform) -> AsyncIterator[None]:
+    worker, bus = Worker(platform), platform.bus
+    await bus.serve(browser.OBSERVE, worker.route(Session.observe), worker.id)
+    await bus.serve(browser.ACT, worker.route(Session.act), worker.id)
+    await bus.serve(browser.RECALL, worker.route(Session.recall), worker.id)
+    await bus.serve(browser.READ, worker.route(Session.read), worker.id)
+    await bus.serve(browser.VERIFY, worker.route(Session.verify), worker.id)
+    await bus.serve(browser.CLOSE, worker.close_session, worker.id)
+    await worker.offer_room()
+    leases = asyncio.create_task(worker.keep_leases())
+    try:
+        yield
+    finally:
+        await worker.stop(platform.settings.drain_s)
+        leases.cancel()

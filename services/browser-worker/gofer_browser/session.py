@@ -1,0 +1,164 @@
+"""One browser session: its commands, each run once and in order."""
+
+import asyncio
+import hashlib
+from contextlib import suppress
+
+from playwright.async_api import Download
+from playwright.async_api import Error as PlaywrightError
+
+from gofer_browser import observer, runtime
+from gofer_browser.actions import PERFORMERS
+from gofer_browser.actions.hand import ActionError, Hand
+from gofer_browser.aiming import aim
+from gofer_browser.camera import Camera
+from gofer_browser.chromium import Window
+from gofer_browser.files import Files
+from gofer_browser.frames import SeenFrame, visible_frames
+from gofer_browser.rules import UndecidedError, pick_row
+from gofer_browser.secrets import Secrets
+from gofer_browser.tabs import Tabs
+from gofer_browser.witness import Witness
+from gofer_common.contracts import browser
+from gofer_common.errors import InvalidError, RefusedError, SupersededError, UnreachableError
+from gofer_common.platform import Platform
+
+_DOWNLOAD_STARTS_S = 20
+_LEAVES_S = 8
+
+
+class Session:
+    def __init__(self, platform: Platform, request: browser.OpenSession, window: Window) -> None:
+        self.request = request
+        self.window = window
+        self.secrets = Secrets(platform.bus, request)
+        self.files = Files(platform, request)
+        self.camera = Camera(platform, request.org_id, request.run_id)
+        self.tabs = Tabs(window, self._on_download, self.camera.watch)
+        self.witness = Witness(self.tabs, self.files)
+        self.turn = asyncio.Lock()
+        self._platform = platform
+        self._epoch = 0
+        self._outcomes: dict[str, browser.Outcome] = {}
+        self._documents: dict[str, tuple[SeenFrame, str]] = {}
+
+    def admit(self, epoch: int) -> None:
+        if epoch < self._epoch:
+            raise SupersededError("A newer attempt has taken over this browser session.")
+        self._epoch = epoch
+
+    async def observe(self, request: browser.Observe) -> browser.Observation:
+        await self.tabs.settle()
+        problems = await self.files.finish()
+        sight = await observer.look(self.tabs, self.request.goal, request.find, request.part)
+        self._documents = sight.documents
+        pictured = request.screenshot or sight.needs_picture
+        names = ", ".join(f'"{file.name}"' for file in self.files.saved[-50:])
+        extra = [*([f"downloaded so far: {names}"] if names else []), *problems]
+        return browser.Observation(
+            url=self.tabs.current.url,
+            text="\n".join([sight.text, *(f"({line})" for line in extra)]),
+            elements=sight.elements,
+            screenshot_id=await self.camera.picture_for_model() if pictured else None,
+        )
+
+    async def recall(self, request: browser.Recall) -> browser.Recalled:
+        return browser.Recalled(outcome=self._outcomes.get(request.command_id))
+
+    async def act(self, act: browser.Act) -> browser.Outcome:
+        if act.command_id in self._outcomes:
+            return self._outcomes[act.command_id]
+        tabs, files, traffic = self.tabs, self.files, self.tabs.traffic
+        if tabs.current.is_closed():
+            await tabs.settle()
+        # Until it is known, whoever recalls this command must presume the worst.
+        self._outcomes[act.command_id] = browser.Outcome(
+            error="it was interrupted", category="unknown", performed=True, sent=True
+        )
+        outcome = browser.Outcome(url=tabs.current.url)
+        hand = Hand(self._platform, tabs, files, self.secrets, tabs.current.main_frame)
+        sent, navigations, saved = traffic.sent, tabs.navigations, len(files.saved)
+        traffic.rejections.clear()
+        tabs.declined, tabs.failed_navigation, tabs.follows_popups = None, None, True
+        files.command_id = act.command_id
+        try:
+            await self._perform(hand, act, outcome)
+        except (ActionError, InvalidError, RefusedError, UnreachableError) as error:
+            outcome.error, outcome.category = str(error), error.category
+        except runtime.FrameGoneError:
+            outcome.error, outcome.category = "the page changed during this action", "stale"
+        except PlaywrightError as error:
+            outcome.error, outcome.category = runtime.first_line(error), "action"
+        if outcome.error and hand.performed:
+            await tabs.settle()
+        tabs.check_alive()
+        tabs.confirm = tabs.follows_popups = False
+
+        outcome.performed = hand.performed
+        outcome.sent = hand.performed and traffic.sent > sent
+        outcome.rejected = next(iter(traffic.rejections.values()), None)
+        outcome.navigated = tabs.navigations > navigations
+        outcome.downloads = [file.name for file in files.saved[saved:]]
+        outcome.notes, tabs.notes = tabs.notes[:10], []
+        dialogs = [note for note in outcome.notes if note.startswith("A dialog")]
+        self.witness.after(act.command_id, outcome.sent, dialogs)
+        self.camera.after_action(act.command_id)
+        self._outcomes[act.command_id] = outcome
+        return outcome
+
+    async def _perform(self, hand: Hand, act: browser.Act, outcome: browser.Outcome) -> None:
+        action, tabs, files = act.action, self.tabs, self.files
+        await aim(hand, act, outcome, self._documents, self.request.goal)
+        outcome.url = tabs.current.url
+        if action.may_commit:
+            what = hand.aimed.get("submission") or outcome.url
+            keys = getattr(action, "keys", "enter").lower().replace("enter", "")
+            outcome.fingerprint = hashlib.sha256(f"{keys} {what}".encode()).hexdigest()[:32]
+            if outcome.fingerprint in act.forbidden:
+                raise ActionError("not done: exactly this was already sent in this run", "repeat")
+            await hand.ask("revertedField")
+        if action.may_commit or (self.witness.first is None and action.do != "goto"):
+            await self.witness.before(act.command_id)
+
+        started, navigations = files.started, tabs.navigations
+        await PERFORMERS[action.do](hand, action)
+        await tabs.settle(hand.frame)
+        if tabs.declined is not None:
+            raise ActionError(
+                f'a dialog asked "{tabs.declined}" and was declined; if the task wants that, '
+                "click again with confirm",
+                "declined",
+            )
+        if tabs.failed_navigation:
+            raise tabs.failed_navigation
+        if act.effect.navigates and tabs.navigations == navigations:
+            # The next step must not act on the old page.
+            if not await tabs.traffic.until(lambda: tabs.navigations > navigations, _LEAVES_S):
+                raise ActionError("the page stayed, where it used to change")
+            await tabs.settle()
+        wanted = started + max(act.effect.downloads, action.do == "download")
+        if not await tabs.traffic.until(lambda: files.started >= wanted, _DOWNLOAD_STARTS_S):
+            raise ActionError("no download started")
+        if problems := await files.finish():
+            raise ActionError("; ".join(problems))
+
+    async def verify(self, request: browser.Verify) -> browser.Verified:
+        return await self.witness.verify(request)
+
+    async def read(self, request: browser.Read) -> browser.Readings:
+        readings = browser.Readings(beside={label: [] for label in request.labels})
+        rows = []
+        for seen in await visible_frames(self.tabs.current):
+            with suppress(runtime.FrameGoneError, UndecidedError):
+                found = await runtime.call(seen.frame, "valuesBeside", request.labels)
+                for label, values in zip(request.labels, found, strict=True):
+                    readings.beside[label] += [v for v in values if v not in readings.beside[label]]
+                if request.rule:
+                    rows.append(await pick_row(seen.frame, request.rule, []))
+        readings.row = rows[0] if len(rows) == 1 else {}
+        return readings
+
+    def _on_download(self, download: Download) -> None:
+        self.files.on_download(download)
+        for awaited in ("download", "popup"):  # a tab opened for a file never shows a page
+            self.tabs.traffic.done(awaited)

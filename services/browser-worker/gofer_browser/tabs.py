@@ -1,0 +1,180 @@
+"""A session's tabs: which one is current, their dialogs, and when they have come to rest."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from playwright.async_api import CDPSession, Dialog, Download, Frame, Page, Request, Response
+from playwright.async_api import Error as PlaywrightError
+
+from gofer_browser import runtime
+from gofer_browser.chromium import Window
+from gofer_browser.traffic import Traffic
+from gofer_common.errors import GoferError, SessionLostError, UnreachableError
+
+NAVIGATION_S = 45
+_LOAD_S = 3  # after the DOM is ready; a slow picture or advert must not hold up the run
+_RESTLESS_S = 4
+_MAX_TABS = 20
+
+
+class Tabs:
+    def __init__(
+        self,
+        window: Window,
+        on_download: Callable[[Download], None],
+        on_switch: Callable[[CDPSession], Awaitable[None]],
+    ) -> None:
+        self.traffic = Traffic(window.context)
+        self.current = window.page
+        self.navigations = 0
+        self.notes: list[str] = []
+        self.follows_popups = False
+        self.confirm: bool | str = False  # how to answer a dialog
+        self.declined: str | None = None
+        self.statuses: dict[Page, int] = {}
+        self.failed_navigation: GoferError | None = None
+        self._window = window
+        self._on_download = on_download
+        self._on_switch = on_switch
+        self._devtools: dict[Page, CDPSession] = {}
+        self._crashed = False
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def start(self) -> None:
+        context = self._window.context
+        context.on("page", lambda page: self._spawn(self._on_popup(page)))
+        context.on("dialog", lambda dialog: self._spawn(self._on_dialog(dialog)))
+        context.on("response", self._on_response)
+        context.on("requestfailed", self._on_failure)
+        await self._adopt(self.current)
+        await self._on_switch(self._devtools[self.current])
+
+    @property
+    def pages(self) -> list[Page]:
+        return [page for page in self._devtools if not page.is_closed()]
+
+    def check_alive(self) -> None:
+        browser = self._window.context.browser
+        if self._crashed or not (browser and browser.is_connected()):
+            raise SessionLostError("The browser crashed.")
+
+    async def switch(self, page: Page) -> None:
+        self.current = page
+        self.navigations += 1
+        await page.bring_to_front()
+        await self._on_switch(self._devtools[page])
+
+    async def settle(self, frame: Frame | None = None) -> None:
+        """Wait for the navigations, requests, timers and mutations that are under way."""
+        started = time.monotonic()
+        while True:
+            self.check_alive()
+            await self.traffic.idle(_RESTLESS_S)
+            if self.current.is_closed():
+                await self._leave_closed()
+            before = self.traffic.activity
+            main = self.current.main_frame
+            with suppress(runtime.FrameGoneError):
+                if frame and frame is not main and not frame.is_detached():
+                    await runtime.call(frame, "quiet")
+                await runtime.call(main, "quiet", limit_s=NAVIGATION_S)
+                if self.traffic.activity == before:
+                    return
+            if time.monotonic() - started > _RESTLESS_S:
+                await self.traffic.idle(0)
+                return
+
+    async def _adopt(self, page: Page) -> None:
+        page.on("download", self._on_download)
+        page.on("websocket", self.traffic.watch_socket)
+        page.on("crash", lambda _: setattr(self, "_crashed", True))
+        page.on("close", self.traffic.done)
+        devtools = await self._window.context.new_cdp_session(page)
+        main_id = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+
+        def on_main_frame(event: str, react: Callable[[dict[str, Any]], None]) -> None:
+            devtools.on(event, lambda e: react(e) if e.get("frameId") == main_id else None)
+
+        def requested(event: dict[str, Any]) -> None:
+            if event["disposition"] == "currentTab":
+                self.traffic.expect(page, 1)  # a `mailto:` link never starts loading
+            else:
+                self.traffic.expect("popup", 5)
+
+        def navigated(frame: Frame) -> None:
+            self.navigations += page is self.current and frame is page.main_frame
+            self.traffic.done(frame)
+
+        # Playwright has no event for a navigation that is about to start.
+        on_main_frame("Page.frameRequestedNavigation", requested)
+        on_main_frame("Page.frameStartedLoading", lambda _: self.traffic.expect(page, NAVIGATION_S))
+        on_main_frame("Page.frameStoppedLoading", lambda _: self.traffic.done(page))
+        devtools.on("Page.domContentEventFired", lambda _: self.traffic.expect(page, _LOAD_S))
+        devtools.on("Page.loadEventFired", lambda _: self.traffic.done(page))
+        devtools.on("Page.windowOpen", lambda _: self.traffic.expect("popup", 10))
+        page.on("framenavigated", navigated)
+        await devtools.send("Page.enable")
+        self._devtools[page] = devtools
+
+    async def _on_popup(self, page: Page) -> None:
+        self.traffic.expect("popup", 10)
+        try:
+            if len(self.pages) >= _MAX_TABS:
+                await page.close()
+                return
+            await self._adopt(page)
+            if self.follows_popups and page.url != ":":
+                await page.wait_for_load_state("domcontentloaded", timeout=10_000)
+                await self.switch(page)
+                self.notes.append(f"It opened tab {len(self.pages)}, which is now current.")
+        finally:
+            self.traffic.done("popup")
+
+    async def _leave_closed(self) -> None:
+        opener = await self.current.opener()
+        if not self.pages:
+            await self._adopt(await self._window.context.new_page())
+        await self.switch(opener if opener and opener in self.pages else self.pages[-1])
+        self.notes.append("The tab closed.")
+
+    async def _on_dialog(self, dialog: Dialog) -> None:
+        asks = dialog.type in ("confirm", "prompt")
+        if asks and self.confirm is False:
+            self.declined = dialog.message[:500]
+            await dialog.dismiss()
+            return
+        if dialog.type != "beforeunload":
+            self.notes.append(f'A dialog said "{dialog.message[:500]}".')
+        await dialog.accept(self.confirm if isinstance(self.confirm, str) else dialog.default_value)
+
+    def _on_response(self, response: Response) -> None:
+        if page := _page_navigated_by(response.request):
+            self.statuses[page] = response.status
+
+    def _on_failure(self, request: Request) -> None:
+        if _page_navigated_by(request) and request.failure != "net::ERR_ABORTED":
+            url = urlsplit(request.url)
+            place = (url.hostname or "", url.port or (443 if url.scheme == "https" else 80))
+            self.failed_navigation = self._window.proxy.failures.get(place) or UnreachableError(
+                f"{url.netloc} didn't load ({request.failure})."
+            )
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        async def unless_closed() -> None:
+            with suppress(PlaywrightError):
+                await work
+
+        task = asyncio.create_task(unless_closed())
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+
+def _page_navigated_by(request: Request) -> Page | None:
+    if request.is_navigation_request():
+        with suppress(PlaywrightError):  # a popup's first request has no frame yet
+            return None if request.frame.parent_frame else request.frame.page
+    return None

@@ -1,0 +1,102 @@
+"""What a session's pages are waiting for, and what they have sent."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from playwright.async_api import BrowserContext, Request, Response, WebSocket
+
+from gofer_common.places import origin
+
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_AWAITED = ("document", "xhr", "fetch", "script")
+# A read that takes longer is a long poll. A write is waited for: its answer is the outcome.
+_READ_S = 5
+_WRITE_S = 30
+
+
+class Traffic:
+    def __init__(self, context: BrowserContext) -> None:
+        self.sent = 0
+        self.activity = 0  # rises with each awaited request and each navigation
+        self.rejections: dict[str, int] = {}  # address of a write -> its error status
+        self._deadlines: dict[object, float] = {}  # what is awaited -> until when
+        self._polls: set[str] = set()
+        self._changed = asyncio.Event()
+        context.on("request", self._on_request)
+        context.on("response", self._on_response)
+        context.on("requestfinished", self.done)
+        context.on("requestfailed", self._on_failure)
+
+    def expect(self, what: object, within_s: float) -> None:
+        self.activity += 1
+        self._deadlines[what] = time.monotonic() + within_s
+        self._changed.set()
+
+    def done(self, what: object) -> None:
+        self._deadlines.pop(what, None)
+        self._changed.set()
+
+    def watch_socket(self, socket: WebSocket) -> None:
+        def count(_: object) -> None:
+            self.sent += 1
+            self.expect(socket, 0.5)
+
+        socket.on("framesent", count)
+        socket.on("framereceived", lambda _: self.done(socket))
+
+    async def idle(self, limit_s: float) -> None:
+        """Wait until nothing is awaited. What starts meanwhile gets no more than `limit_s`."""
+        latest = max([time.monotonic() + limit_s, *self._deadlines.values()])
+        while self._drop_overdue() and time.monotonic() < latest:
+            await self._next_change(min(latest, *self._deadlines.values()))
+
+    async def until(self, holds: Callable[[], bool], limit_s: float) -> bool:
+        deadline = time.monotonic() + limit_s
+        while not holds() and time.monotonic() < deadline:
+            await self._next_change(deadline)
+        return holds()
+
+    async def _next_change(self, deadline: float) -> None:
+        self._changed.clear()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._changed.wait(), deadline - time.monotonic() + 0.001)
+
+    def _drop_overdue(self) -> bool:
+        for what, deadline in list(self._deadlines.items()):
+            if deadline <= time.monotonic():
+                del self._deadlines[what]
+                if isinstance(what, Request):
+                    self._polls.add(_endpoint(what))
+        return bool(self._deadlines)
+
+    def _on_request(self, request: Request) -> None:
+        writes = request.method not in _SAFE_METHODS
+        self.sent += writes
+        if request.resource_type in _AWAITED and _endpoint(request) not in self._polls:
+            self.expect(request, _WRITE_S if writes and _is_first_party(request) else _READ_S)
+
+    def _on_response(self, response: Response) -> None:
+        request = response.request
+        if request.method not in _SAFE_METHODS and _is_first_party(request):
+            self.rejections.pop(request.url, None)
+            if response.status >= 400:
+                self.rejections[request.url] = response.status
+        if response.headers.get("content-type", "").startswith("text/event-stream"):
+            self.done(request)
+
+    def _on_failure(self, request: Request) -> None:
+        if request.is_navigation_request() and request.failure == "net::ERR_ABORTED":
+            self.expect("download", 0.5)  # this is how a navigation turns into one
+        self.done(request)
+
+
+def _endpoint(request: Request) -> str:
+    return f"{request.method} {request.url.partition('?')[0]}"
+
+
+def _is_first_party(request: Request) -> bool:
+    if request.is_navigation_request():
+        return True
+    return request.service_worker is None and origin(request.url) == origin(request.frame.url)

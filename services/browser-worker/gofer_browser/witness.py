@@ -1,0 +1,92 @@
+"""Confirms evidence: is it on the page, and did it appear through the run's own action?"""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+
+from gofer_browser import runtime
+from gofer_browser.files import Files
+from gofer_browser.frames import visible_frames
+from gofer_browser.tabs import Tabs
+from gofer_common import quotes
+from gofer_common.contracts.browser import Sighting, Verified, Verify
+from gofer_common.errors import BrowserError
+
+PATIENCE_S = 5
+_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    url: str
+    text: str
+    errors: list[str]
+    files: int
+    open_form: bool
+
+
+class Witness:
+    def __init__(self, tabs: Tabs, files: Files) -> None:
+        self._tabs = tabs
+        self._files = files
+        self.first: Snapshot | None = None
+        self._before: dict[str, Snapshot] = {}
+        self._dialogs: list[str] = []
+
+    async def before(self, command_id: str) -> None:
+        self._dialogs = []
+        self._before[command_id] = snapshot = await self.snapshot(forget_toasts=True)
+        self.first = self.first or snapshot
+
+    def after(self, command_id: str, sent: bool, notes: list[str]) -> None:
+        """Only what preceded a commit is asked for again."""
+        self._dialogs += notes
+        if not sent:
+            self._before.pop(command_id, None)
+        for old in list(self._before)[:-_KEPT]:
+            del self._before[old]
+
+    def restart(self) -> None:
+        """What earlier work left on the page proves nothing about the next block."""
+        self.first = None
+
+    async def snapshot(self, forget_toasts: bool = False) -> Snapshot:
+        texts, errors, open_form = list(self._dialogs), [], False
+        page = self._tabs.current
+        for seen in await visible_frames(page):
+            with suppress(runtime.FrameGoneError, *([BrowserError] if seen.path else [])):
+                limit = {"limit_s": 5} if seen.path else {}
+                view = await runtime.call(seen.frame, "snapshot", forget_toasts, **limit)
+                texts.append(view["text"])
+                errors += view["errors"]
+                open_form |= view["openForm"]
+        return Snapshot(page.url, "\n".join(texts), errors, len(self._files.saved), open_form)
+
+    async def verify(self, request: Verify) -> Verified:
+        deadline = time.monotonic() + PATIENCE_S * request.patient
+        while True:
+            await self._files.finish()
+            verified = self._compare(request, await self.snapshot())
+            if all(s.text for s in verified.sightings) or time.monotonic() >= deadline:
+                return verified
+            with suppress(runtime.FrameGoneError):
+                await runtime.call(self._tabs.current.main_frame, "nextChange", 250)
+            await self._tabs.settle()
+
+    def _compare(self, request: Verify, now: Snapshot) -> Verified:
+        # With no record of the page before, nothing can be shown to be new.
+        before = (self._before.get(request.since) if request.since else self.first) or now
+        sightings = []
+        for quote in request.quotes:
+            found, earlier = (quotes.occurrences(quote, each.text) for each in (now, before))
+            new = [text for text in found if found.count(text) > earlier.count(text)]
+            text = " ".join((new or found)[0].split()) if found else None
+            sightings.append(Sighting(text=text, fresh=bool(new)))
+        return Verified(
+            url=now.url,
+            url_is_fresh=now.url != before.url,
+            sightings=sightings,
+            files={f.name: index >= before.files for index, f in enumerate(self._files.saved)},
+            errors=[error for error in dict.fromkeys(now.errors) if error not in before.errors],
+            open_form=now.open_form,
+        )

@@ -1,0 +1,1 @@
+"""The step loop: observe, decide, act, check."""

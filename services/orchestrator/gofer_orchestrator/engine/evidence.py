@@ -1,0 +1,76 @@
+"""Checking, in code, the evidence that a run has succeeded."""
+
+import re
+from dataclasses import dataclass, field
+
+from gofer_common.contracts import browser
+from gofer_common.contracts.agent import Evidence
+from gofer_orchestrator.engine.job import Workbench
+from gofer_orchestrator.journal import outcome_of
+
+_MARKUP = re.compile(r"\[[a-z]?\d+\] \w+ ?|^\(shown briefly:")
+_ENTRY_KINDS = ("fill", "select", "check", "upload")
+
+
+@dataclass
+class Findings:
+    url: str
+    url_is_fresh: bool
+    files: list[str]
+    evidence: list[Evidence] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # shown or answered since the last commit
+    committed: bool = False
+    unfinished: bool = False  # a form is waiting, or was filled and not sent
+
+    @property
+    def fresh(self) -> bool:
+        return any(each.fresh for each in self.evidence)
+
+
+async def gather(bench: Workbench, claims: list[str], patient: bool = False) -> Findings:
+    """Look for each claim: the name of a downloaded file, the page's address, or a quote."""
+    last = next(reversed(bench.journal.commits), None)
+    quotes = [_MARKUP.sub("", claim) for claim in claims]
+    seen = await bench.browser.call(
+        browser.VERIFY, quotes=quotes, since=last and last.id, patient=patient
+    )
+    findings = Findings(seen.url, seen.url_is_fresh, list(seen.files), committed=last is not None)
+    for claim, sighting in zip(claims, seen.sightings, strict=True):
+        named = [name for name in seen.files if name in claim]
+        if named:
+            name = max(named, key=len)
+            findings.evidence.append(Evidence(kind="file", value=name, fresh=seen.files[name]))
+        elif claim.removeprefix("url: ") == seen.url:
+            findings.evidence.append(Evidence(kind="url", value=seen.url, fresh=seen.url_is_fresh))
+        elif sighting.text and not re.fullmatch(r"\S+\.(pdf|csv|xlsx?|zip|docx)", claim, re.I):
+            findings.evidence.append(
+                Evidence(kind="text", value=sighting.text, fresh=sighting.fresh)
+            )
+        else:  # a file's name on the page doesn't show that it was downloaded
+            findings.missing.append(claim)
+    if last:
+        findings.errors = seen.errors
+        if status := outcome_of(last).rejected:
+            findings.errors.append(f"the site answered HTTP {status} to {last.summary}")
+    later = [e for e in bench.journal.entries if not last or e.position > last.position]
+    acted = [entry.kind for entry in later if entry.state == "done" and entry.kind != "done"]
+    findings.unfinished = seen.open_form or bool(acted and acted[-1] in _ENTRY_KINDS)
+    return findings
+
+
+def objection(findings: Findings, changed: bool) -> str | None:
+    """Why the evidence can't be accepted, whatever a model says."""
+    if findings.missing:
+        return f'"{findings.missing[0]}" is neither on the page nor a downloaded file'
+    if changed and findings.errors:
+        return f"there is an error: {findings.errors[0]}"
+    if changed and findings.committed and not findings.fresh:
+        return "all of the evidence was there before the last submit; quote what it brought about"
+    return None
+
+
+def is_weak(findings: Findings, changed: bool) -> bool:
+    """Whether the evidence, though true, leaves it open that the task is done."""
+    unproven_change = changed and (not findings.committed or findings.unfinished)
+    return not findings.fresh or bool(findings.errors) or unproven_change

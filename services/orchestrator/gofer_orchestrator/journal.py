@@ -1,0 +1,100 @@
+"""The action journal: each action's intent before it runs, and its outcome after."""
+
+from sqlalchemy import insert, literal, select
+from sqlmodel import col, update
+
+from gofer_common.contracts.browser import Outcome
+from gofer_common.db import owned
+from gofer_common.errors import SupersededError
+from gofer_common.events import Event
+from gofer_common.platform import Platform
+from gofer_common.tables import BlockRun, JournalEntry, Run
+
+_COLUMNS = JournalEntry.metadata.tables["journal"].columns
+
+
+class Journal:
+    """Of one attempt at one block. An older attempt, or a canceled run, can intend nothing."""
+
+    def __init__(self, platform: Platform, block_run: BlockRun) -> None:
+        self.entries: list[JournalEntry] = []
+        self._platform = platform
+        self._block_run = block_run
+
+    async def load(self) -> None:
+        """Read what earlier attempts did."""
+        query = owned(JournalEntry, self._block_run.org_id).where(
+            JournalEntry.block_run_id == self._block_run.id
+        )
+        self.entries = list(await self._platform.db.all(query.order_by(col(JournalEntry.position))))
+
+    async def intend(
+        self,
+        kind: str,
+        summary: str,
+        *,
+        step: int = 0,
+        reasoning: str = "",
+        may_commit: bool = False,
+        replayed: bool = False,
+    ) -> JournalEntry:
+        block_run, position = self._block_run, len(self.entries) + 1
+        entry = JournalEntry(
+            id=f"act_{block_run.id.partition('_')[2]}{position:04}",
+            org_id=block_run.org_id,
+            run_id=block_run.run_id,
+            block_run_id=block_run.id,
+            epoch=block_run.epoch,
+            position=position,
+            step=step,
+            kind=kind,
+            summary=summary,
+            reasoning=reasoning,
+            may_commit=may_commit,
+            replayed=replayed,
+        )
+        values = entry.model_dump()
+        # The lock makes a new attempt wait for this insert, so that it then reads it.
+        still_ours = (
+            select(*(literal(value, _COLUMNS[name].type) for name, value in values.items()))
+            .select_from(BlockRun)
+            .join(Run, col(Run.id) == BlockRun.run_id)
+            .where(col(BlockRun.id) == block_run.id, col(BlockRun.epoch) == block_run.epoch)
+            .where(col(Run.cancel_requested_at).is_(None), col(Run.finished_at).is_(None))
+            .with_for_update(read=True, of=BlockRun)
+        )
+        statement = insert(JournalEntry).from_select(list(values), still_ours)
+        if not (await self._platform.db.execute(statement.returning(col(JournalEntry.id)))).first():
+            raise SupersededError("The run was canceled, or a newer attempt has taken over.")
+        self.entries.append(entry)
+        return entry
+
+    async def conclude(
+        self, entry: JournalEntry, outcome: Outcome, *, committed: bool = False
+    ) -> None:
+        unknown = outcome.category == "unknown" and entry.may_commit
+        entry.state = "unknown" if unknown else "failed" if outcome.error else "done"
+        entry.committed = committed and not unknown
+        entry.outcome = outcome.model_dump(mode="json", exclude_defaults=True)
+        changes = entry.model_dump(include={"state", "committed", "outcome", "summary"})
+        await self._platform.db.execute(
+            update(JournalEntry).where(col(JournalEntry.id) == entry.id).values(changes)
+        )
+        event = Event(
+            type="action",
+            run_id=entry.run_id,
+            text=entry.summary,
+            status=entry.state,
+            action_id=entry.id,
+            replayed=entry.replayed,
+            error=outcome.error,
+        )
+        await self._platform.announce(entry.org_id, event)
+
+    @property
+    def commits(self) -> list[JournalEntry]:
+        return [entry for entry in self.entries if entry.committed]
+
+
+def outcome_of(entry: JournalEntry) -> Outcome:
+    return Outcome.model_validate(entry.outcome or {})

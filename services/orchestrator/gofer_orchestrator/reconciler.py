@@ -1,0 +1,47 @@
+"""Compares open runs with their workflows, so that none stays queued or running for ever."""
+
+import asyncio
+import logging
+from datetime import timedelta
+
+from sqlmodel import col, select
+from temporalio.client import Client, WorkflowExecutionStatus
+from temporalio.service import RPCError, RPCStatusCode
+
+from gofer_common import temporal
+from gofer_common.platform import Platform
+from gofer_common.tables import Run, now
+from gofer_orchestrator import ending
+
+log = logging.getLogger(__name__)
+
+_EVERY_S = 5
+
+
+async def keep_reconciling(platform: Platform, client: Client) -> None:
+    while True:
+        settled = col(Run.created_at) < now() - timedelta(seconds=_EVERY_S)
+        try:
+            for run in await platform.db.all(
+                select(Run).where(col(Run.finished_at).is_(None), settled)
+            ):
+                await _reconcile(platform, client, run)
+        except Exception:  # a server may be back for the next round
+            log.exception("Runs were not reconciled")
+        await asyncio.sleep(_EVERY_S)
+
+
+async def _reconcile(platform: Platform, client: Client, run: Run) -> None:
+    handle = client.get_workflow_handle(temporal.workflow_id(run.org_id, run.id))
+    try:
+        status = (await handle.describe()).status
+    except RPCError as error:
+        if error.status != RPCStatusCode.NOT_FOUND:
+            raise
+        await temporal.start_run(client, run)
+        return
+    if status != WorkflowExecutionStatus.RUNNING:
+        ref = temporal.RunRef(run.org_id, run.id, 0)
+        await ending.finish(platform, ref, "The run's workflow was ended from outside Gofer.")
+    elif run.cancel_requested_at:
+        await handle.cancel()

@@ -1,0 +1,1 @@
+"""Learning a verified run as a routine, and replaying it."""

@@ -1,0 +1,34 @@
+"""The orchestrator's entry point."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+
+from gofer_common import temporal
+from gofer_common.platform import Platform
+from gofer_orchestrator.activities import Activities
+from gofer_orchestrator.reconciler import keep_reconciling
+from gofer_orchestrator.workflow import RunWorkflow
+
+
+@asynccontextmanager
+async def serve(platform: Platform) -> AsyncIterator[None]:
+    client = await temporal.connect(platform.settings)
+    activities = Activities(platform)
+    async with Worker(
+        client,
+        task_queue=temporal.TASK_QUEUE,
+        workflows=[RunWorkflow],
+        activities=[activities.run_block, activities.finish_run, activities.deliver_webhook],
+        # The sandbox imports the module again for each run. Tests replay histories instead.
+        workflow_runner=UnsandboxedWorkflowRunner(),
+        max_heartbeat_throttle_interval=timedelta(seconds=1),
+    ):
+        reconciling = asyncio.create_task(keep_reconciling(platform, client))
+        try:
+            yield
+        finally:
+            reconciling.cancel()
