@@ -51,7 +51,7 @@ def main() -> None:
     except Exception as error:
         # The SDK is slow to import, and can't have raised unless a command imported it.
         sdk_error = getattr(sys.modules.get("gofer"), "GoferError", Failure)
-        if not isinstance(error, Failure | sdk_error):
+        if not isinstance(error, Failure | OSError | sdk_error):
             raise
         notice(f"{PREFIX}{error}")
         sys.exit(1)

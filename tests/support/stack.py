@@ -39,6 +39,14 @@ def alive(processes):
     return living
 
 
+def error_of(result):
+    """The one line that a failed command printed."""
+    assert result.returncode == 1, result
+    [line] = result.stderr.splitlines()
+    assert line.startswith("error: ")
+    return line
+
+
 class Stack:
     def __init__(self, home, env=None):
         """`env` is added to the environment of `gofer up`."""
@@ -48,7 +56,7 @@ class Stack:
         self.port = 0  # a free one at first, and the same one after a restart
         self.process = None
 
-    def start(self):
+    def launch(self):
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
                 [GOFER, "up", "--port", str(self.port)],
@@ -57,6 +65,9 @@ class Stack:
                 stdout=output,
                 stderr=output,
             )
+
+    def start(self):
+        self.launch()
 
         def ready():
             assert self.process.poll() is None, f"`gofer up` ended:\n{self.output.read_text()}"

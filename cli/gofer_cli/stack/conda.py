@@ -63,5 +63,5 @@ async def _install(specs: Sequence[str], prefix: Path, scratch: Path) -> None:
     with Progress(
         *columns, console=console, transient=True, disable=not console.is_terminal
     ) as bar:
-        reporter = _Reporter(bar, sizes)
+        reporter = _Reporter(bar, sizes)  # type: ignore[abstract]  # the rest default to no-ops
         await rattler.install(records, prefix, cache_dir=scratch / "packages", reporter=reporter)

@@ -71,7 +71,7 @@ class Supervisor:
     def _keep_running(self, server: Server) -> None:
         deaths: list[float] = []
         while not self._stopping.is_set():
-            process = self.processes[server.name] = server.launch()
+            process = self.processes[server.name] = server.start()
             if self._await_ready(server, process):
                 self._note_ready(server)
             ending = _describe(process.wait())
@@ -100,6 +100,7 @@ class Supervisor:
         return False
 
     def _note_ready(self, server: Server) -> None:
+        server.keep_data()
         log.info("%s is ready on port %d.", server.name, server.port)
         if server.name not in self._starting:
             self.on_restart()

@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Result, delete, insert, make_url, text
+from sqlalchemy import Connection, Executable, Result, delete, event, insert, make_url, text
+from sqlalchemy.exc import DisconnectionError
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlmodel import SQLModel, col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
@@ -26,6 +27,12 @@ def owned(table: type[OwnedT], org_id: str) -> SelectOfScalar[OwnedT]:
     return select(table).where(table.org_id == org_id)
 
 
+def _replace_if_closed(connection: Any, *_: Any) -> None:
+    """After PostgreSQL restarts, the pool's connections are dead. This costs no round trip."""
+    if connection.driver_connection.is_closed():
+        raise DisconnectionError
+
+
 class Database:
     """Single statements commit by themselves, in one round trip; `transaction` groups several."""
 
@@ -37,6 +44,7 @@ class Database:
             max_overflow=12,
             hide_parameters=True,
         )
+        event.listen(self.engine.sync_engine, "checkout", _replace_if_closed)
         self._transactional = self.engine.execution_options(isolation_level="READ COMMITTED")
 
     async def execute(self, statement: Executable, parameters: Any = None) -> Result[Any]:

@@ -2,12 +2,14 @@
 
 import http.client
 import json
+import shutil
 import subprocess
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any, ClassVar
 
 from gofer_cli.stack.children import Children
+from gofer_cli.stack.files import sync_folder
 from gofer_cli.stack.home import Home
 from gofer_cli.stack.passwords import Passwords
 from gofer_cli.stack.ports import HOST
@@ -29,6 +31,20 @@ class Server(ABC):
         self.address = f"{HOST}:{self.port}"
         self.data = home.data / self.name
         self.log = home.log(self.name)
+        self._unfinished = home.data / f"{self.name}.unfinished"
+
+    def start(self) -> subprocess.Popen[bytes]:
+        """A first start that was cut short is begun again: no service has used its data yet."""
+        if self._unfinished.exists() or not self.data.exists():
+            self._unfinished.touch()
+            shutil.rmtree(self.data, ignore_errors=True)
+            self.data.mkdir(mode=0o700)
+        return self.launch()
+
+    def keep_data(self) -> None:
+        """Called once it is ready, before any service uses it."""
+        self._unfinished.unlink(missing_ok=True)
+        sync_folder(self.home.data)
 
     @abstractmethod
     def launch(self) -> subprocess.Popen[bytes]: ...

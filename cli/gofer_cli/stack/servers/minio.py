@@ -10,7 +10,6 @@ class Minio(Server):
     name = "minio"
 
     def launch(self) -> subprocess.Popen[bytes]:
-        self.data.mkdir(exist_ok=True)
         env = {
             "HOME": str(self.data),
             "MINIO_ROOT_USER": USER,

@@ -13,7 +13,6 @@ class Nats(Server):
     name = "nats"
 
     def launch(self) -> subprocess.Popen[bytes]:
-        self.data.mkdir(exist_ok=True)
         config = self.data / "nats.conf"
         login = f'user: {USER}, password: "{self.passwords.nats}"'
         write_private(config, f"authorization {{ {login} }}\n")

@@ -2,9 +2,7 @@
 
 import os
 import pwd
-import shutil
 import subprocess
-from pathlib import Path
 from typing import Any
 
 from gofer_cli.failure import Failure
@@ -31,12 +29,12 @@ class Postgres(Server):
     name = "postgres"
 
     def launch(self) -> subprocess.Popen[bytes]:
-        if not self.data.exists():
+        if not any(self.data.iterdir()):
             self._create()
         # The home's locks show that no postmaster is alive, but its old process id may be in use.
         (self.data / "postmaster.pid").unlink(missing_ok=True)
         options = [f"--{name}={value}" for name, value in _OPTIONS.items()]
-        return self._spawn("postgres", self.data, f"--port={self.port}", *options)
+        return self._spawn("postgres", f"--port={self.port}", *options)
 
     def make_ready(self) -> bool:
         return (self.data / "postmaster.pid").read_text().split()[-1:] == ["ready"]
@@ -46,21 +44,17 @@ class Postgres(Server):
         return {"database_url": f"postgresql://{login}@{self.address}/postgres"}
 
     def _create(self) -> None:
-        """Built aside and renamed, so that an interrupted first start leaves nothing half made."""
-        draft = self.data.with_suffix(".new")
-        shutil.rmtree(draft, ignore_errors=True)
-        draft.mkdir(mode=0o700)
+        """The password goes through a pipe, which initdb opens again by name."""
         reading, writing = os.pipe()
         os.write(writing, self.passwords.postgres.encode())
         os.close(writing)
         with os.fdopen(reading) as password:
             if os.geteuid() == 0:
                 account = pwd.getpwnam(_UNPRIVILEGED)
-                os.chown(draft, account.pw_uid, account.pw_gid)
+                os.chown(self.data, account.pw_uid, account.pw_gid)
                 os.chown(reading, account.pw_uid, account.pw_gid)
             initdb = self._spawn(
                 "initdb",
-                draft,
                 f"--username={USER}",
                 "--pwfile=/dev/stdin",
                 "--auth=scram-sha-256",
@@ -72,12 +66,9 @@ class Postgres(Server):
             )
         if initdb.wait():
             raise Failure(f"PostgreSQL could not create its database. See {self.log}.")
-        draft.rename(self.data)
 
-    def _spawn(
-        self, program: str, data: Path, *arguments: str, **options: Any
-    ) -> subprocess.Popen[bytes]:
-        location = str(data)
+    def _spawn(self, program: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+        location = str(self.data)
         if os.geteuid() == 0:
             # PostgreSQL refuses to run as root, and its user may not pass through the folders
             # above the home. It enters its own before it gives up root, and names it by this link.
@@ -86,7 +77,7 @@ class Postgres(Server):
             options |= {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
         command = [str(cache.bin_dir() / program), "-D", location, *arguments]
         try:
-            return self.children.spawn(command, self.log, {"TZ": "UTC"}, cwd=data, **options)
+            return self.children.spawn(command, self.log, {"TZ": "UTC"}, cwd=self.data, **options)
         except PermissionError:
             raise Failure(
                 f"PostgreSQL's user may not run {command[0]}. Set GOFER_CACHE to a folder that "

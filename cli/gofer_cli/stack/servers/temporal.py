@@ -26,12 +26,12 @@ class Temporal(Server):
         return self.new_port()
 
     def launch(self) -> subprocess.Popen[bytes]:
-        self.data.mkdir(exist_ok=True)
         command = [
             str(cache.bin_dir() / "temporal"),
             "server",
             "start-dev",
             "--db-filename=temporal.db",
+            "--sqlite-pragma=journal_mode=WAL",  # as durable, with fewer writes to wait for
             f"--ip={HOST}",
             f"--port={self.port}",
             f"--ui-port={self.ui_port}",

@@ -1,7 +1,6 @@
 """Vault, on file storage: its dev mode keeps nothing."""
 
 import json
-import shutil
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -22,10 +21,6 @@ class Vault(Server):
         return self.home.path / "vault-key.json"
 
     def launch(self) -> subprocess.Popen[bytes]:
-        if self._key_file.exists() and not self._key_file.read_text():
-            # A first start ended before it saved the key, so nothing was ever stored.
-            shutil.rmtree(self.data, ignore_errors=True)
-        self.data.mkdir(exist_ok=True)
         config = {
             "storage": {"file": {"path": "storage"}},
             "listener": {"tcp": {"address": self.address, "tls_disable": True}},
@@ -41,7 +36,6 @@ class Vault(Server):
 
     def make_ready(self) -> bool:
         if not self._ask("GET", "init")["initialized"]:
-            write_private(self._key_file, "")
             made = self._ask("PUT", "init", {"secret_shares": 1, "secret_threshold": 1})
             key = {"unseal_key": made["keys"][0], "token": made["root_token"]}
             write_private(self._key_file, json.dumps(key, indent=2))
