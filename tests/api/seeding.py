@@ -1,5 +1,7 @@
 """Records written straight to the stack's servers, for states that a real run can't be held in."""
 
+from sqlmodel import update
+
 from gofer_common import events, temporal
 from gofer_common.contracts.agent import AgentDefinition, BlockResult, TaskBlock
 from gofer_common.ids import new_id
@@ -31,6 +33,11 @@ class Seeder:
             )
         await self.platform.db.add(run)
         return run
+
+    async def finish(self, run):
+        """With no event."""
+        ending = update(Run).where(Run.id == run.id).values(status="failed", finished_at=now())
+        await self.platform.db.execute(ending)
 
     async def row(self, table, run, **fields):
         row = table(id=new_id("x"), org_id=run.org_id, run_id=run.id, **fields)

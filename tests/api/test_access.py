@@ -59,7 +59,7 @@ async def test_no_route_reaches_another_organizations_records(
     for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)
         assert reply.status_code == 422
-    assert receiver.received == []
+    assert receiver.requests == []
 
     # The same calls work for the owner, so it was the organization that they were refused for.
     for method, path in sorted(by_id, key=lambda operation: "delete" in "".join(operation)):

@@ -76,8 +76,9 @@ def test_an_upload_keeps_its_bytes_and_bare_name(api, anonymous, name, content, 
     assert reply.headers["content-disposition"].endswith(f"''{kept}")
 
 
-def test_an_upload_past_the_limit_or_with_no_name_is_refused(api):
+def test_an_upload_must_be_one_named_file_within_the_limit(api):
     large = api.post("/v1/upload_file", files={"file": ("a.bin", bytes(30 * 2**20 + 1))})
     assert (large.status_code, "30 MB" in large.json()["detail"]) == (413, True)
     assert api.post("/v1/upload_file", files={"file": ("..", b"a")}).status_code == 422
+    assert api.post("/v1/upload_file", files=[("file", ("a", b"a"))] * 2).status_code == 422
     assert api.post("/v1/upload_file", json={"file": "a"}).status_code == 422

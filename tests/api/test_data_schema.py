@@ -98,7 +98,7 @@ def test_a_remote_reference_is_never_fetched(receiver):
     schema = {"type": "object", "properties": {"a": {"$ref": f"{receiver.url}/200"}}}
     with pytest.raises(InvalidError, match="not fetched"):
         normalize(schema)
-    assert receiver.received == []
+    assert receiver.requests == []
 
 
 def test_violations_name_their_place():

@@ -2,10 +2,6 @@
 
 import json
 
-from sqlmodel import update
-
-from gofer_common.tables import Run, now
-
 
 def messages(reply):
     """Each message's id and data."""
@@ -22,11 +18,6 @@ def read(api, run, after=None):
     reply = api.get(f"/v1/runs/{run.id}/events", headers=headers)
     assert reply.headers["content-type"].startswith("text/event-stream")
     return list(messages(reply))
-
-
-async def finish(seed, run):
-    ending = update(Run).where(Run.id == run.id).values(status="failed", finished_at=now())
-    await seed.platform.db.execute(ending)
 
 
 async def test_a_stream_resumes_after_any_event(api, seed):
@@ -63,7 +54,7 @@ async def test_an_open_stream_relays_events_and_notices_an_unannounced_end(api, 
         events = messages(reply)
         await seed.event(run, "thought", text="line one\nline two")
         assert next(events)[1]["text"] == "line one\nline two"
-        await finish(seed, run)
+        await seed.finish(run)
         assert [event["run"]["status"] for _, event in events] == ["failed"]
 
 

@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import socket
 
 from gofer_common import webhooks
 
@@ -12,7 +13,7 @@ async def test_the_signature_is_of_the_raw_body(api, seed, receiver):
 
     reply = api.post(f"/v1/runs/{run.id}/retry_webhook").json()
 
-    [request] = receiver.received
+    [request] = receiver.requests
     signature = hmac.digest(api.headers["x-api-key"].encode(), request.body, "sha256").hex()
     assert request.headers["x-skyvern-signature"] == signature
     assert request.headers["x-skyvern-timestamp"].isdigit()
@@ -32,36 +33,40 @@ async def test_each_attempt_is_recorded_and_judged(api, seed, receiver):
         delivery = await webhooks.deliver(seed.platform, run, f"{receiver.url}/{status}")
         assert (delivery.ok, delivery.retryable) == verdict, status
 
-    assert [request.path for request in receiver.received] == [f"/{status}" for status in verdicts]
+    assert [request.path for request in receiver.requests] == [f"/{status}" for status in verdicts]
     attempts = api.get(f"/v1/runs/{run.id}/webhook_attempts").json()
     assert [attempt["status_code"] for attempt in attempts] == list(verdicts)
     assert [attempt["error"] is None for attempt in attempts] == [ok for ok, _ in verdicts.values()]
 
 
-async def test_a_receiver_that_is_down_or_silent_is_retried(seed, receiver, monkeypatch):
+async def test_a_receiver_that_is_silent_or_down_is_retried(seed, monkeypatch):
     run = await seed.run()
-    monkeypatch.setattr(webhooks, "TIMEOUT_S", 0.3)
-    receiver.shutdown()
-    silent = await webhooks.deliver(seed.platform, run, receiver.url)
-    receiver.server_close()
-    monkeypatch.undo()
-    down = await webhooks.deliver(seed.platform, run, receiver.url)
+    with socket.socket() as receiver:
+        receiver.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{receiver.getsockname()[1]}"
+        down = await webhooks.deliver(seed.platform, run, url)
+        receiver.listen()
+        monkeypatch.setattr(webhooks, "TIMEOUT_S", 0.3)
+        silent = await webhooks.deliver(seed.platform, run, url)
 
-    assert (silent.retryable, "no answer" in silent.error) == (True, True)
     assert (down.retryable, "connection refused" in down.error) == (True, True)
+    assert (silent.retryable, "no answer" in silent.error) == (True, True)
 
 
-async def test_a_private_address_is_refused_when_given_and_when_sent(api, seed, unlisted_receiver):
-    run, url = await seed.run(), f"{unlisted_receiver.url}/200"
-
-    started = api.post("/v1/run/tasks", json={"prompt": "Go", "webhook_url": url})
-    retried = api.post(f"/v1/runs/{run.id}/retry_webhook", json={"webhook_url": url})
-    delivery = await webhooks.deliver(seed.platform, run, url)
+async def test_a_private_address_is_refused_when_given_and_when_sent(api, stack, seed, receiver):
+    run, url = await seed.run(), f"{receiver.url}/200"
+    stack.configure(GOFER_ALLOW_HOSTS=None)
+    try:
+        started = api.post("/v1/run/tasks", json={"prompt": "Go", "webhook_url": url})
+        retried = api.post(f"/v1/runs/{run.id}/retry_webhook", json={"webhook_url": url})
+        delivery = await webhooks.deliver(seed.platform, run, url)
+    finally:
+        stack.configure(GOFER_ALLOW_HOSTS="127.0.0.1")
 
     for reply in (started, retried):
         assert (reply.status_code, "GOFER_ALLOW_HOSTS" in reply.json()["detail"]) == (400, True)
     assert ("private address" in delivery.error, delivery.retryable) == (True, False)
-    assert unlisted_receiver.received == []
+    assert receiver.requests == []
 
 
 async def test_a_retry_needs_an_address_and_a_final_run(api, seed, receiver):
@@ -69,5 +74,5 @@ async def test_a_retry_needs_an_address_and_a_final_run(api, seed, receiver):
     body = {"webhook_url": f"{receiver.url}/200"}
     assert api.post(f"/v1/runs/{final.id}/retry_webhook").status_code == 422
     assert api.post(f"/v1/runs/{running.id}/retry_webhook", json=body).status_code == 409
-    assert receiver.received == []
+    assert receiver.requests == []
     assert api.post(f"/v1/runs/{final.id}/retry_webhook", json=body).json()["error"] is None

@@ -1,12 +1,13 @@
 """Stored files: what runs produced, and what callers upload for them."""
 
+import io
 import re
 from datetime import datetime
 from pathlib import PureWindowsPath
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, Header, HTTPException, Query, UploadFile
+from fastapi import APIRouter, File, Header, HTTPException, Query, Request, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 from sqlmodel import col
@@ -86,16 +87,20 @@ async def get_artifact_content(
 
 
 @router.post("/upload_file")
-async def upload_file(file: UploadFile, caller: Caller, platform: AppPlatform) -> Uploaded:
+async def upload_file(
+    file: Annotated[UploadFile | str, File()],
+    request: Request,
+    caller: Caller,
+    platform: AppPlatform,
+) -> Uploaded:
     """Store a file that a task may give to a site. Pass its `s3_uri` in the task's `files`."""
+    if len((await request.form()).getlist("file")) > 1:
+        raise InvalidError("Send one `file`, as a multipart part with a file name.")
+    if isinstance(file, str):  # all that Skyvern's SDK can send
+        file = UploadFile(io.BytesIO(file.encode()), filename="upload.txt")
     if (file.size or 0) > MAX_UPLOAD_MB * MB:
         raise HTTPException(413, f"The file is larger than the limit of {MAX_UPLOAD_MB} MB.")
-    name = PureWindowsPath(file.filename or "").name  # folders end at either kind of slash
-    if name in ("", "..") or re.search(r"[\0-\x1f\ud800-\udfff]", name):
-        raise InvalidError("The file needs a name, with no control characters.")
-    if len(name.encode()) > _MAX_NAME_BYTES:
-        raise InvalidError(f"The file's name is longer than the limit of {_MAX_NAME_BYTES} bytes.")
-    artifact = await platform.store.put(caller.org_id, None, "upload", name, file.file)
+    artifact = await platform.store.put(caller.org_id, None, "upload", _bare_name(file), file.file)
     await platform.db.add(artifact)
     url = links.artifact_url(platform.settings, artifact)
     return Uploaded(s3_uri=_uri(platform, artifact), presigned_url=url)
@@ -116,6 +121,15 @@ async def upload_ids(platform: Platform, org_id: str, uris: list[str]) -> list[s
         if by_name.setdefault(upload.filename, upload.id) != upload.id:
             raise InvalidError(f"files: two files are named {upload.filename}.")
     return list(by_name.values())
+
+
+def _bare_name(file: UploadFile) -> str:
+    name = PureWindowsPath(file.filename or "").name  # folders end at either kind of slash
+    if name in ("", "..") or re.search(r"[\0-\x1f\ud800-\udfff]", name):
+        raise InvalidError("The file needs a name, with no control characters.")
+    if len(name.encode()) > _MAX_NAME_BYTES:
+        raise InvalidError(f"The file's name is longer than the limit of {_MAX_NAME_BYTES} bytes.")
+    return name
 
 
 def _uri(platform: Platform, artifact: Artifact) -> str:
