@@ -70,7 +70,10 @@ class ScriptedModel:
         except Exception:
             reply = stop(traceback.format_exc())  # shows in the test's failure
         reply = {"actions": reply} if isinstance(reply, list) else reply
-        message = {"role": "assistant", "content": reply if isinstance(reply, str) else json.dumps(reply)}
+        message = {
+            "role": "assistant",
+            "content": reply if isinstance(reply, str) else json.dumps(reply),
+        }
         completion = {
             "id": "scripted",
             "object": "chat.completion",

@@ -54,9 +54,14 @@ class Site:
                 headers = {name.lower(): value for name, value in self.headers.items()}
                 query = dict(parse_qsl(url.query))
                 response = site.answer(Request(self.command, url.path, query, headers, body))
-                payload = response.body if isinstance(response.body, bytes) else response.body.encode()
+                payload = (
+                    response.body if isinstance(response.body, bytes) else response.body.encode()
+                )
                 self.send_response(response.status)
-                defaults = {"Content-Type": "text/html; charset=utf-8", "Content-Length": len(payload)}
+                defaults = {
+                    "Content-Type": "text/html; charset=utf-8",
+                    "Content-Length": len(payload),
+                }
                 for name, value in (defaults | response.headers).items():
                     self.send_header(name, str(value))
                 self.end_headers()

@@ -38,7 +38,7 @@ def moment(text: str, day_first: bool) -> datetime | None:
         return None
     with suppress(ValueError, OverflowError):
         one, other = (
-            parser.parse(text, probe, dayfirst=day_first and not year_first, ignoretz=True)
+            parser.parse(text, default=probe, dayfirst=day_first and not year_first, ignoretz=True)
             for probe in _PROBES
         )
         parts = re.match(r"(\d\d?)[./-](\d\d?)[./-]\d", text)

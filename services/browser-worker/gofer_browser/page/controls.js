@@ -18,7 +18,10 @@ const MAX_OPTIONS_SHOWN = 25;
 
 const concealed = new WeakSet(); // fields that a secret was typed into
 
-const parentOf = (node) => node.assignedSlot ?? node.parentElement ?? node.getRootNode().host ?? null;
+// `assignedSlot` is null for the slots of a closed shadow root.
+const slotOf = (node) =>
+  node.assignedSlot ?? [...(closedRoots.get(node.parentElement)?.querySelectorAll("slot") ?? [])].find((slot) => slot.assignedNodes().includes(node));
+const parentOf = (node) => slotOf(node) ?? node.parentElement ?? node.getRootNode().host ?? null;
 const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
 const isField = (control) => !NAMED_BY_CONTENT.has(control.role);
 const isNativeField = (el) => ["input", "select", "textarea"].includes(el.localName);

@@ -1,0 +1,47 @@
+import pytest
+
+from tests.support.model import done
+
+FIELDS = [f"Field {letter}" for letter in "ABCDEFGHIJKL"]
+
+
+@pytest.fixture(scope="package")
+def api(stack):
+    """One organization, and so one Chromium. Routines stay apart, as each site has its own port."""
+    with stack.client(stack.new_org()) as client:
+        yield client
+
+
+class Form:
+    """A form of twelve fields, and a brain that fills it."""
+
+    goal = "Fill in the form"
+    values = {name: f"value of {name}" for name in FIELDS}
+
+    def __init__(self, site):
+        self.site = site
+        self.show()
+        site["POST /send"] = lambda _: f"Received as case {7000 + len(self.posts)}"
+
+    def show(self, extra=""):
+        inputs = "".join(f'<p><label>{n} <input name="{n}"></label>' for n in FIELDS)
+        self.site["/"] = f"<h1>Apply</h1><form method=post action=/send>{inputs}{extra}<button>Send"
+
+    @property
+    def posts(self):
+        return self.site.posted("/send")
+
+    def fill(self, view):
+        fills = [view.do("fill", name, text=text) for name, text in self.values.items()]
+        return [*fills, view.do("click", "Send")]
+
+    def brain(self, view):
+        receipt = next((line for line in view.page.splitlines() if "Received" in line), None)
+        return done(receipt) if receipt else self.fill(view)
+
+
+@pytest.fixture
+def form(site, model):
+    form = Form(site)
+    model.brain = form.brain
+    return form
