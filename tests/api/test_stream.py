@@ -1,6 +1,9 @@
 """The event stream."""
 
+import asyncio
 import json
+
+from gofer_common.events import STREAM
 
 
 def messages(reply):
@@ -65,3 +68,21 @@ async def test_a_bad_event_id_is_refused(api, seed):
         422,
         ["header", "last-event-id"],
     )
+
+
+async def test_a_client_that_leaves_leaves_no_subscription(api, seed):
+    run = await seed.run("running")
+    for _ in range(20):
+        await seed.event(run, "thought", text="busy")
+    for number in range(40):
+        with api.stream("GET", f"/v1/runs/{run.id}/events") as reply:
+            if number % 2:
+                next(messages(reply))
+
+    async def subscribed():
+        consumers = await seed.platform.bus.connection.jetstream().consumers_info(STREAM)
+        return [c for c in consumers if c.push_bound and run.id in c.config.filter_subject]
+
+    async with asyncio.timeout(30):
+        while await subscribed():  # noqa: ASYNC110 - NATS announces nothing to wait on
+            await asyncio.sleep(0.05)

@@ -3,6 +3,7 @@
 import pytest
 
 from gofer_api.wire import web_address
+from gofer_common.errors import InvalidError
 from gofer_common.tables import Run
 from tests.api.seeding import login
 
@@ -115,6 +116,12 @@ def test_what_cant_be_honoured_is_refused_by_name(api):
 )
 def test_an_address_with_no_scheme_gets_https(typed, meant):
     assert web_address(typed, "url") == meant
+
+
+@pytest.mark.parametrize("typed", ["example.com:0", "exam\nple.com", "é" * 300, "javascript:go()"])
+def test_an_address_that_clients_could_misread_is_refused(typed):
+    with pytest.raises(InvalidError, match=r"^url "):
+        web_address(typed, "url")
 
 
 def test_two_files_of_one_name_are_refused(api):

@@ -5,6 +5,7 @@ import json
 import time
 from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import httpx
 from pydantic import JsonValue
@@ -63,7 +64,7 @@ async def deliver(platform: Platform, run: Run, url: str) -> Delivery:
 
 
 def _payload(view: run_view.RunView) -> str:
-    body = view.model_dump(mode="json") | {
+    body: dict[str, Any] = view.model_dump(mode="json") | {
         "task_id": view.run_id,
         "extracted_information": view.output,
         "downloaded_file_urls": [file.url for file in view.downloaded_files],

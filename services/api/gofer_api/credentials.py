@@ -56,10 +56,7 @@ class CredentialRequest(Body):
     @field_validator("origins")
     @classmethod
     def _as_browsers_write_them(cls, entries: list[str]) -> list[str]:
-        origins = [origin(web_address(entry, "An origin")) for entry in entries]
-        if "" in origins:
-            raise InvalidError(f"{entries[origins.index('')]!r} is not a valid origin.")
-        return list(dict.fromkeys(origins))
+        return list(dict.fromkeys(origin(web_address(entry, "An origin")) for entry in entries))
 
 
 class LoginView(BaseModel):

@@ -1,5 +1,6 @@
 """Limits on every request, applied before a route parses it."""
 
+import asyncio
 from urllib.parse import unquote_to_bytes
 
 from fastapi import HTTPException
@@ -50,7 +51,7 @@ def _limited(scope: Scope, receive: Receive) -> Receive:
         if message["type"] == "http.request" and not is_upload:
             body.extend(message.get("body", b""))
             if body and not message.get("more_body"):
-                _check_json(body, headers.get("content-type", ""))
+                await asyncio.to_thread(_check_json, body, headers.get("content-type", ""))
         return message
 
     return limited

@@ -1,5 +1,6 @@
 """Routines: what runs have learned, as portable documents."""
 
+import asyncio
 from datetime import datetime
 from typing import Annotated
 
@@ -57,7 +58,7 @@ async def import_routine(
     task = routine.task
     if start_page := url or task.url:
         task.url = web_address(start_page, "url")
-    task.data_schema = data_schema.normalize(task.data_schema)
+    task.data_schema = await asyncio.to_thread(data_schema.normalize, task.data_schema)
     return _summary(await routines.save(platform.db, caller.org_id, routine, None))
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeVar
+from urllib.parse import urlsplit
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, model_validator
@@ -10,11 +11,13 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
+from gofer_common.places import origin
 
 T = TypeVar("T")
 
 MAX_URL_CHARS = 8000
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)  # not `host:port`
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 
 
 class Body(BaseModel, extra="forbid", hide_input_in_errors=True):
@@ -44,7 +47,11 @@ def web_address(text: str, what: str) -> str:
     text = text.strip()
     if len(text) > MAX_URL_CHARS:
         raise InvalidError(f"{what} is longer than the limit of {MAX_URL_CHARS:,} characters.")
-    return check_url(text if _SCHEME.match(text) else f"https://{text.removeprefix('//')}", what)
+    url = check_url(text if _SCHEME.match(text) else f"https://{text.removeprefix('//')}", what)
+    # Clients disagree on these: httpx sends to port 80 in place of port 0.
+    if not origin(url) or urlsplit(url).port == 0 or _CONTROL.search(url):
+        raise InvalidError(f"{what} has an invalid host, port or character: {url[:200]!r}.")
+    return url
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,9 @@ async def _relay(platform: Platform, run: Run, sequence: int, emit: Emit) -> int
     try:
         end = await _last_sequence(jetstream, subject) if run.finished_at else None
         while end is None or sequence < end:
+            # nats-py waits with `wait_for`, which on Python 3.11 can swallow a cancellation.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise asyncio.CancelledError
             try:
                 message = await subscription.next_msg(_IDLE_S)
             except TimeoutError:

@@ -63,7 +63,8 @@ async def run_task(
 
 async def _block(platform: Platform, org_id: str, body: TaskRequest, max_steps: int) -> TaskBlock:
     try:
-        schema = data_schema.normalize(body.data_extraction_schema)
+        # In a thread, like all work that grows with the input: a large schema takes a second.
+        schema = await asyncio.to_thread(data_schema.normalize, body.data_extraction_schema)
     except InvalidError as error:
         raise InvalidError(f"data_extraction_schema: {error}") from None
     credential_ids = list(dict.fromkeys(body.credential_ids))
