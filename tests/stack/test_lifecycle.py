@@ -14,6 +14,8 @@ import pytest
 from gofer_common import events, temporal
 from gofer_common.contracts import vault
 from gofer_common.platform import connect
+from tests.support import runs
+from tests.support.model import done
 from tests.support.stack import Stack, alive, wait_for
 
 MODEL_KEY = "key-kept-in-vault"
@@ -70,7 +72,7 @@ class Keepsakes:
         assert (await client.get_workflow_handle("kept").describe()).workflow_type == "Kept"
 
 
-def test_data_survives_every_way_of_ending_and_no_child_does(tmp_path, stack):
+def test_data_survives_every_way_of_ending_and_no_child_does(tmp_path, stack, model, site):
     closed = tmp_path / "closed to others"
     closed.mkdir(mode=0o700)
     with Stack(closed / "home {1...4}") as second:
@@ -78,7 +80,13 @@ def test_data_survives_every_way_of_ending_and_no_child_does(tmp_path, stack):
         keepsakes = Keepsakes(second)
         first_key = second.api_key
 
+        site["/"] = "<h1>Open all day</h1>"
+        model.brain = lambda view: done("Open all day")
+        second.configure(GOFER_MODEL="scripted", GOFER_MODEL_BASE_URL=model.url)
+        with second.client(first_key) as api:
+            runs.complete(api, "When is it open?", site.url)
         processes = family(second)
+        assert any("chrom" in process.name() for process in alive(processes))
         second.kill()
         wait_for(lambda: not alive(processes), "the orphans to end", seconds=10)
         assert json.loads(second.gofer("status", "--json").stdout)["status"] == "stopped"
@@ -92,7 +100,7 @@ def test_data_survives_every_way_of_ending_and_no_child_does(tmp_path, stack):
         second.start()
         keepsakes.check()
         with second.client(second.api_key) as api:
-            assert api.get("/v1/credentials").status_code == 200
+            runs.complete(api, "When is it open?", site.url)
 
         processes = family(second)
         assert second.stop() == 0

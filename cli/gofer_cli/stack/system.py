@@ -1,5 +1,6 @@
-"""Chromium and nats-server, which conda-forge lacks, from the system's package manager."""
+"""What comes from the system's package manager: Chromium and nats-server above all."""
 
+import ctypes
 import os
 import platform
 import shlex
@@ -14,7 +15,7 @@ from gofer_common.chromium import find_chromium
 
 NATS = "nats-server"
 CHROMIUM = "Chromium"
-_NATS_RELEASES = "https://github.com/nats-io/nats-server/releases"
+LIBATOMIC = "libatomic"  # Playwright's driver needs it, and minimal systems lack it
 _PLAYWRIGHT = [sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]
 _APT_UPDATE = ["apt-get", "update", "-qq"]
 _APT_INSTALL = ["apt-get", "install", "-y", "-qq", "--no-install-recommends"]
@@ -26,9 +27,18 @@ def find_nats() -> str | None:
     return shutil.which(NATS, path=os.pathsep.join(folders))
 
 
+def _find_library(name: str) -> str | None:
+    try:
+        ctypes.CDLL(name)
+    except OSError:
+        return None
+    return name
+
+
 def programs() -> dict[str, str | None]:
     """Where each one is, if it is here."""
-    return {NATS: find_nats(), CHROMIUM: find_chromium(headed=False)}
+    found = {NATS: find_nats(), CHROMIUM: find_chromium(headed=False)}
+    return found | ({LIBATOMIC: _find_library("libatomic.so.1")} if sys.platform == "linux" else {})
 
 
 def missing() -> list[str]:
@@ -37,9 +47,10 @@ def missing() -> list[str]:
 
 def _commands(names: list[str]) -> list[list[str]]:
     """What installs these programs here, as far as that is known."""
-    packages = {NATS: [NATS]}
+    packages = {NATS: [NATS], LIBATOMIC: ["libatomic"]}
     if shutil.which("apt-get"):
         update, install = [_APT_UPDATE], _APT_INSTALL
+        packages[LIBATOMIC] = ["libatomic1"]
         if platform.freedesktop_os_release()["ID"] == "debian":  # Ubuntu's Chromium is a snap
             packages[CHROMIUM] = ["chromium-headless-shell", "fonts-liberation"]
     elif shutil.which("dnf"):
@@ -64,8 +75,8 @@ def advice(names: list[str]) -> str:
     """How the user can get these programs."""
     if CHROMIUM in names and (chosen := os.environ.get("GOFER_CHROMIUM")):
         return f"GOFER_CHROMIUM is {chosen}, which is not a program. Correct it or unset it."
-    if NATS in names and not _commands([NATS]):
-        return f"Put {NATS} on the PATH; it is at {_NATS_RELEASES}."
+    if unknown := [name for name in names if not _commands([name])]:
+        return f"Install {' and '.join(unknown)} with this system's package manager."
     lines = (("sudo " if _needs_sudo(c) else "") + shlex.join(c) for c in _commands(names))
     return f"Run: {' && '.join(lines)}"
 
@@ -76,11 +87,13 @@ def install_missing() -> None:
     with cache.changing() as scratch:
         if NATS in missing() and shutil.which("apt-get"):
             _unpack_nats(scratch)
-        for program in missing():
-            if program == NATS or not os.environ.get("GOFER_CHROMIUM"):
-                notice(f"Installing {program} (first use only).")
-                for command in _commands([program]):
-                    _run(["sudo", "-n", *command] if _needs_sudo(command) else command, scratch)
+        names = [n for n in missing() if not (n == CHROMIUM and os.environ.get("GOFER_CHROMIUM"))]
+        for command in _commands(names):
+            if _needs_sudo(command):
+                command = ["sudo", "--non-interactive", *command]
+            if shutil.which(command[0]):
+                notice(f"Running `{shlex.join(command)}` (first use only).")
+                _run(command, scratch)
     if names := missing():
         raise Failure(f"Gofer needs {' and '.join(names)}. {advice(names)}")
 
@@ -101,8 +114,6 @@ def _unpack_nats(scratch: Path) -> None:
 
 def _run(command: list[str], folder: Path) -> bool:
     """Quiet unless it fails. The caller looks at what is still missing afterwards."""
-    if not shutil.which(command[0]):
-        return False
     result = subprocess.run(
         command,
         cwd=folder,
