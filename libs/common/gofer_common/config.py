@@ -5,18 +5,20 @@ An empty saved value records that the setting was unset, so it hides an older en
 """
 
 import hmac
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager
 from typing import Literal, TypedDict
 
 from sqlalchemy import func
 from sqlmodel import col, select
+from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_common import config_values
 from gofer_common.config_names import NAMES, SECRET_NAMES, from_environment
 from gofer_common.contracts import vault
 from gofer_common.db import Database
 from gofer_common.platform import Platform
-from gofer_common.tables import ConfigValue, now
+from gofer_common.tables import ConfigValue
 
 Source = Literal["saved", "environment"]
 
@@ -33,8 +35,7 @@ class Shown(TypedDict):
 
 
 async def current(db: Database) -> dict[str, ConfigValue]:
-    newest = {row.name: row for row in await db.all(_OLDEST_FIRST)}
-    return {name: row for name, row in newest.items() if row.value}
+    return _counting(await db.all(_OLDEST_FIRST))
 
 
 async def shown(db: Database) -> list[Shown]:
@@ -61,48 +62,55 @@ async def update(platform: Platform, source: Source, values: Mapping[str, str | 
     """Write all of `values` or none; None unsets. Returns the names whose effect changed."""
     texts = {name: (value or "").strip() for name, value in values.items()}
     config_values.check(texts)
-    async with platform.db.transaction() as lock:
-        await lock.exec(select(func.pg_advisory_xact_lock(_LOCK)))
-        before = await current(platform.db)
-        await _write(platform, source, texts, before)
-        after = await current(platform.db)
+    async with _alone(platform.db) as (session, rows):
+        before = _values(rows)
+        sealed_before = [_reference(row) for row in rows if _is_sealed(row)]
+        own = {row.name: row.value for row in rows if row.source == source}
+        for name, text in texts.items():
+            row = ConfigValue(name=name, source=source, value=_stored(platform, name, text))
+            # A shell that still exports an old value must not undo what was saved since.
+            if source == "environment" and row.value == own.get(name, ""):
+                continue
+            await _write(platform, session, row, text)
+        after = _values((await session.exec(_OLDEST_FIRST)).all())
+    await _forget_unused(platform, sealed_before)
     await platform.bus.connection.publish(UPDATED)
-    return [name for name in texts if _value(before, name) != _value(after, name)]
+    return [name for name in texts if before.get(name) != after.get(name)]
 
 
-async def _write(
-    platform: Platform, source: Source, texts: dict[str, str], counting: dict[str, ConfigValue]
-) -> None:
-    query = select(ConfigValue).where(ConfigValue.source == source)
-    former = {row.name: row for row in await platform.db.all(query)}
-    rows = [
-        ConfigValue(name=name, source=source, value=_stored(platform, name, text))
-        for name, text in texts.items()
-    ]
-    if source == "environment":
-        # A shell that still exports an old value must not undo what was saved since.
-        rows = [row for row in rows if row.value != _value(former, row.name)]
-    else:
-        rows = [row for row in rows if row.value or row.name in counting or row.name in former]
+@asynccontextmanager
+async def _alone(db: Database) -> AsyncIterator[tuple[AsyncSession, Sequence[ConfigValue]]]:
+    """A transaction that no other writer overlaps, and the rows at its start."""
+    async with db.transaction() as session:
+        await session.exec(select(func.pg_advisory_xact_lock(_LOCK)))
+        yield session, (await session.exec(_OLDEST_FIRST)).all()
 
-    # Each value has a path of its own, so a failure part-way changes no secret that is in use.
-    for row in filter(_is_sealed, rows):
-        seal = vault.Seal(**_reference(row).model_dump(), fields={"value": texts[row.name]})
+
+async def _write(platform: Platform, session: AsyncSession, row: ConfigValue, text: str) -> None:
+    if _is_sealed(row):
+        # Each value has a path of its own, so a failure part-way changes no secret that is in use.
+        seal = vault.Seal(**_reference(row).model_dump(), fields={"value": text})
         await platform.bus.call(vault.SEAL, seal)
-    async with platform.db.transaction() as session:
-        for row in rows:
-            row.modified_at = now()
-            merged = await session.merge(row)
-            if source == "environment" and not row.value:
-                await session.delete(merged)
-    for row in rows:
-        old = former.get(row.name)
-        if old and _is_sealed(old) and old.value != row.value:
-            await platform.bus.call(vault.FORGET, _reference(old))
+    merged = await session.merge(row)
+    if row.source == "environment" and not row.value:
+        await session.delete(merged)
 
 
-def _value(rows: dict[str, ConfigValue], name: str) -> str:
-    return rows[name].value if name in rows else ""
+async def _forget_unused(platform: Platform, references: list[vault.SecretRef]) -> None:
+    async with _alone(platform.db) as (_, rows):
+        used = {_sealed_as(row) for row in rows}
+        for reference in references:
+            if reference.name not in used:
+                await platform.bus.call(vault.FORGET, reference)
+
+
+def _counting(rows: Sequence[ConfigValue]) -> dict[str, ConfigValue]:
+    newest = {row.name: row for row in rows}
+    return {name: row for name, row in newest.items() if row.value}
+
+
+def _values(rows: Sequence[ConfigValue]) -> dict[str, str]:
+    return {name: row.value for name, row in _counting(rows).items()}
 
 
 def _stored(platform: Platform, name: str, text: str) -> str:

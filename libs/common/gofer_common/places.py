@@ -1,7 +1,10 @@
 """Origins, and the patterns by which a routine knows a page."""
 
 import re
+from ipaddress import IPv6Address
 from urllib.parse import urlsplit
+
+import idna
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -9,16 +12,23 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 def origin(url: str) -> str:
     """`scheme://host[:port]` as a browser writes it, or "" if `url` is no web address."""
     try:
-        parts = urlsplit(url)
-        host = (parts.hostname or "").encode("idna").decode()
+        parts = urlsplit(url.replace("\\", "/"))  # to a browser, a backslash ends the host
+        host = _written_host(parts.hostname or "")
         port = parts.port
     except ValueError:
         return ""
     if parts.scheme not in _DEFAULT_PORTS or not host:
         return ""
-    host = f"[{host}]" if ":" in host else host
     suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
     return f"{parts.scheme}://{host}{suffix}"
+
+
+def _written_host(host: str) -> str:
+    if ":" in host:
+        return f"[{IPv6Address(host)}]"
+    # Not Python's own codec, whose older rules turn faß.de into another owner's fass.de.
+    host = host if host.isascii() else idna.encode(host, uts46=True).decode()
+    return host if re.fullmatch(r"[\w.-]+", host) else ""
 
 
 def pattern(url: str, start_url: str | None) -> str:

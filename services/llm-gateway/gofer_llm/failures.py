@@ -59,6 +59,6 @@ class Failure:
         if self.status >= 500 and not self.answered:
             return f"gave no usable answer ({words}). Check {address or 'the network'}."
         if self.status >= 500:
-            return f"failed {said}."
+            return f"failed {said}." + (f" If this lasts, check {address}." if address else "")
         suspects = " and ".join(filter(None, (target.setting("model"), address)))
         return f"refused the request {said}. Check {suspects}."

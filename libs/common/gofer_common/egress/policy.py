@@ -16,6 +16,9 @@ Address = IPv4Address | IPv6Address
 
 # IPv6 ranges whose last 32 bits are an IPv4 address: mapped, compatible and NAT64.
 _CARRYING_IPV4 = tuple(map(ip_network, ("::ffff:0:0/96", "::/96", "64:ff9b::/96")))
+# Python may call these global, but they are not on the internet: the range of protocol
+# assignments, Azure's address for a machine's own host, and IPv6's former site-local range.
+_NOT_PUBLIC = tuple(map(ip_network, ("192.0.0.0/24", "168.63.129.16/32", "fec0::/10")))
 _HOST = re.compile(r"[\w.:-]+")
 
 
@@ -59,8 +62,8 @@ def _unwrapped(address: Address) -> Address:
 
 
 def _is_public(address: Address) -> bool:
-    site_local = isinstance(address, IPv6Address) and address.is_site_local
-    return address.is_global and not (address.is_multicast or address.is_reserved or site_local)
+    special = any(address in network for network in _NOT_PUBLIC)
+    return address.is_global and not (address.is_multicast or address.is_reserved or special)
 
 
 def _is_this_machine(address: Address) -> bool:

@@ -1,0 +1,1 @@
+from tests.support.scratch import platform, scratch_settings  # noqa: F401
