@@ -104,6 +104,15 @@ async def test_json_mode_is_asked_for_until_a_server_rejects_it(rig):
     assert asked == [False, True, False, False]
 
 
+async def test_turns_are_joined_for_a_server_that_wants_them_to_alternate(rig):
+    rig.provider.script = [Fail(400, "Conversation roles must alternate user/assistant"), Say()]
+    for _ in range(2):
+        await rig.ask(Part(role="user", text="Task."), Part(role="user", text="Page."))
+    assert [len(request.body["messages"]) for request in rig.provider.received] == [2, 1, 1]
+    [joined] = rig.provider.received[-1].body["messages"]
+    assert [block["text"] for block in joined["content"]] == ["Task.", "Page."]
+
+
 async def test_a_picture_is_read_from_the_store(rig, model):
     await rig.ask(await with_picture(rig))
     assert PICTURE in rig.provider.received[0].text

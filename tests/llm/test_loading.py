@@ -11,6 +11,7 @@ import pytest
 from gofer_common import config
 from gofer_common.contracts.llm import RouteQuery
 from gofer_common.errors import ModelError
+from gofer_common.platform import connect
 from gofer_llm import service
 from gofer_llm.gateway import Gateway
 
@@ -67,6 +68,16 @@ async def test_a_route_an_error_or_a_cached_reply_needs_no_import(rig):
     with pytest.raises(ModelError, match="No model is set"):
         await rig.ask()
     assert not loader.asked.is_set()
+
+
+async def test_unread_announcements_do_not_hold_up_a_stop(platform):
+    loader = WatchedLoader()
+    async with asyncio.timeout(20), connect(platform.settings, "other") as other:
+        loading = asyncio.create_task(service._load_ahead(other, Gateway(other, loader), loader))
+        for _ in range(3):
+            await config.update(platform, "saved", {"GOFER_MODEL_TIMEOUT": "5"})
+        loading.cancel()
+    assert other.bus.connection.is_closed
 
 
 async def test_it_is_imported_ahead_once_a_model_is_set(platform, monkeypatch):

@@ -1,6 +1,8 @@
 """A prompt's parts as chat messages."""
 
 from collections.abc import Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from gofer_common.contracts.llm import Part
@@ -21,12 +23,24 @@ def chat_messages(
     ]
 
 
+def alternating(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Joins neighbours of one role, which some chat templates refuse."""
+    return [
+        {"role": role, "content": [block for each in run for block in _blocks(each["content"])]}
+        for role, run in groupby(messages, key=itemgetter("role"))
+    ]
+
+
+def _blocks(content: str | list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
 def _content(part: Part, pictures: Mapping[str, str], marked: bool) -> str | list[dict[str, Any]]:
     picture = pictures.get(part.image_id or "")
     text = f"{part.text}\n{NO_PICTURE}" if part.image_id and not picture else part.text
     if not (picture or marked):
         return text  # the one form that every server takes
-    blocks: list[dict[str, Any]] = [{"type": "text", "text": text}]
+    blocks = _blocks(text)
     if picture:
         blocks.append({"type": "image_url", "image_url": {"url": picture}})
     if marked:

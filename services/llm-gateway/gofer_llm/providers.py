@@ -12,7 +12,7 @@ from litellm.llms.custom_httpx.async_client_cleanup import close_litellm_async_c
 
 from gofer_llm.calls import Answer, AttemptError, Call
 from gofer_llm.failures import Failure
-from gofer_llm.messages import chat_messages
+from gofer_llm.messages import alternating, chat_messages
 from gofer_llm.routes import Target
 
 # Given no key, LiteLLM would look for one in the environment.
@@ -20,6 +20,7 @@ NO_KEY = "none"
 # These sign requests with the machine's cloud identity, unless they are given a key.
 _CLOUD_PROVIDERS = ("bedrock", "sagemaker", "sagemaker_chat", "vertex_ai")
 _ABOUT_JSON_MODE = re.compile(r"response_format|json_object|json mode", re.IGNORECASE)
+_ABOUT_TURNS = re.compile(r"must alternate", re.IGNORECASE)
 _ABOUT_PICTURES = re.compile(r"image|vision|multi-?modal", re.IGNORECASE)
 _NOISY_LOGGERS = ("LiteLLM", "LiteLLM Router", "LiteLLM Proxy", "openai")
 
@@ -53,6 +54,7 @@ class Providers:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
         warnings.filterwarnings("ignore", "Pydantic serializer warnings")  # and so do these
         self._without_json_mode: set[Target] = set()
+        self._alternating: set[Target] = set()
         _warm_up()
 
     async def close(self) -> None:
@@ -68,7 +70,7 @@ class Providers:
             raise failure.explained(target, endpoint.provider, call.timeout_s) from None
 
     async def _negotiate(self, call: Call, target: Target, endpoint: Endpoint) -> Any:
-        """Ask, and ask again without JSON mode or pictures if those are what the model rejects."""
+        """Ask again in a plainer form if the form is what the server rejects."""
         parts = call.prompt.parts
         pictures = call.pictures if endpoint.may_see else {}
         json_mode = (
@@ -76,13 +78,15 @@ class Providers:
             and target not in self._without_json_mode
             and any("json" in part.text.lower() for part in parts)  # or OpenAI refuses the mode
         )
+        alternate = target in self._alternating
         while True:
+            messages = chat_messages(parts, pictures, endpoint.needs_cache_marks)
             try:
                 return await litellm.acompletion(
                     model=f"{endpoint.provider}/{endpoint.name}",
                     api_base=endpoint.base_url,
                     api_key=endpoint.key,
-                    messages=chat_messages(parts, pictures, endpoint.needs_cache_marks),
+                    messages=alternating(messages) if alternate else messages,
                     response_format={"type": "json_object"} if json_mode else None,
                     drop_params=True,
                     timeout=call.timeout_s,
@@ -93,6 +97,9 @@ class Providers:
                 if json_mode and failure.is_bad_request and _ABOUT_JSON_MODE.search(failure.words):
                     json_mode = False
                     self._without_json_mode.add(target)
+                elif not alternate and _ABOUT_TURNS.search(failure.words):
+                    alternate = True
+                    self._alternating.add(target)
                 elif pictures and (failure.is_bad_request or _ABOUT_PICTURES.search(failure.words)):
                     pictures = {}
                 else:

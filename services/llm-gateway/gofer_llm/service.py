@@ -42,11 +42,17 @@ async def _load_ahead(platform: Platform, gateway: Gateway, loader: Loader) -> N
     The api starts last, and announces the settings as it does. A gateway that starts on its own,
     later, hears nothing and looks after a while.
     """
-    updates = await platform.bus.connection.subscribe(config.UPDATED)
+    updated = asyncio.Event()
+
+    async def on_update(_: object) -> None:
+        updated.set()
+
+    updates = await platform.bus.connection.subscribe(config.UPDATED, cb=on_update)
     while True:
         with suppress(TimeoutError):
-            await updates.next_msg(_LOOK_AGAIN_S)
+            await asyncio.wait_for(updated.wait(), _LOOK_AGAIN_S)
         await asyncio.sleep(_GRACE_S)  # for the api to begin answering
+        updated.clear()
         with suppress(SQLAlchemyError, OSError):
             if await gateway.is_configured():
                 break
