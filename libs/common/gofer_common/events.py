@@ -19,14 +19,18 @@ _KEEP_S = 7 * 24 * 3600
 
 class Event(BaseModel):
     """`status`: the run's status changed. `thought`: the model's note on a step.
+    `block`: a block started or ended. `pause`: the run has a question for a person.
     `action`: an action ended. `notice`: anything else worth telling, such as a replay's start.
     """
 
-    type: Literal["status", "thought", "action", "notice"]
+    type: Literal["status", "block", "thought", "action", "pause", "notice"]
     run_id: str
     text: str = ""
     at: datetime = Field(default_factory=now)
-    status: str | None = None  # of the run, or of the action
+    status: str | None = None  # of the run, the block or the action
+    label: str | None = None  # of the block
+    iteration: list[int] | None = None  # of each loop around the block
+    pause_id: str | None = None
     action_id: str | None = None
     replayed: bool | None = None
     error: str | None = None

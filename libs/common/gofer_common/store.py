@@ -15,7 +15,13 @@ from gofer_common.settings import Settings
 from gofer_common.tables import Artifact
 
 ArtifactKind = Literal[
-    "download", "upload", "recording", "screenshot_action", "screenshot_llm", "screenshot_final"
+    "download",
+    "upload",
+    "recording",
+    "screenshot_action",
+    "screenshot_llm",
+    "screenshot_final",
+    "value",
 ]
 _CHUNK = 256 * 1024
 
@@ -69,6 +75,11 @@ class Store:
             size=size,
             sha256=sha256,
         )
+
+    async def write(self, key: str, content: bytes) -> None:
+        """For what is no artifact, and so has no row."""
+        put = self._client.put_object
+        await asyncio.to_thread(put, self.bucket, key, io.BytesIO(content), len(content))
 
     async def stream(self, key: str, offset: int = 0, length: int = 0) -> AsyncIterator[bytes]:
         """A `length` of 0 reads to the end."""

@@ -61,10 +61,49 @@ class Credential(Owned, table=True):
     origins: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
+class Folder(Owned, table=True):
+    __tablename__ = "folders"
+    __table_args__ = (Index("folders_by_org", "org_id", "id"),)
+
+    title: str
+    description: str | None = None
+    modified_at: datetime = Field(default_factory=now, sa_type=Moment)
+
+
+class AgentRow(Owned, table=True):
+    """An agent across its versions. Deleting it keeps the row, for the runs that name it."""
+
+    __tablename__ = "agents"
+    __table_args__ = (Index("agents_by_org", "org_id", "id"),)
+
+    version: int = 1  # the latest
+    folder_id: str | None = Field(default=None, foreign_key="folders.id", ondelete="SET NULL")
+    tags: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    modified_at: datetime = Field(default_factory=now, sa_type=Moment)
+    deleted_at: datetime | None = Field(default=None, sa_type=Moment)
+
+
+class AgentVersion(Owned, table=True):
+    """Never changes."""
+
+    __tablename__ = "agent_versions"
+    __table_args__ = (Index("versions_by_agent", "agent_id", "version", unique=True),)
+
+    agent_id: str = Field(foreign_key="agents.id", ondelete="CASCADE")
+    version: int
+    title: str
+    body: dict[str, Any] = Field(sa_type=JSON)  # an Agent
+    credential_ids: list[str] = Field(default_factory=list, sa_type=JSON)
+    written_urls: list[str] = Field(default_factory=list, sa_type=JSON)
+
+
 class Run(Owned, table=True):
+    """It is over only once `finished_at` is set: a failed run may have a retry pending."""
+
     __tablename__ = "runs"
     __table_args__ = (
         Index("runs_by_org", "org_id", "id"),
+        Index("runs_by_agent", "agent_id", "id"),
         Index("runs_open", "created_at", postgresql_where=text("finished_at IS NULL")),
     )
 
@@ -72,20 +111,34 @@ class Run(Owned, table=True):
     title: str = Field(sa_type=Prose)
     status: str = "queued"
     request: dict[str, Any] = Field(sa_type=JSON)  # as the caller sent it, echoed as run_request
-    definition: dict[str, Any] = Field(sa_type=JSON)  # an AgentDefinition
+    spec: dict[str, Any] = Field(sa_type=JSON)  # a RunSpec
     credential_ids: list[str] = Field(default_factory=list, sa_type=JSON)  # granted to this run
-    trusted_urls: list[str] = Field(default_factory=list, sa_type=JSON)  # written by the caller
+    trusted_urls: list[str] = Field(default_factory=list, sa_type=JSON)  # written by a person
     api_key_id: str | None = None  # signs the webhook
     webhook_url: str | None = None
     traceparent: str = ""
 
-    output: Any = Field(default=None, sa_type=JSON, nullable=True)
+    agent_id: str | None = None
+    agent_version_id: str | None = None
+    sequential_key: str | None = Field(default=None, sa_type=Prose)  # rendered as the run begins
+    rerun_of: str | None = None  # what that run finished is kept, not done again
+    parent_run_id: str | None = None  # the run whose block triggered this one
+    parent_workflow_id: str | None = None  # woken when this run ends
+    depth: int = 0
+    borrowed_lane: str | None = None  # the parent's browser, when it is shared
+
+    output: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed
     failure_reason: str | None = Field(default=None, sa_type=Prose)
     failure_category: str | None = None
     errors: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    attempt: int = 1
+    retry_pending: bool = False
+    # The earlier ones: attempt, status, failure_reason and finished_at of each.
+    attempts: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
 
     modified_at: datetime = Field(default_factory=now, sa_type=Moment)
     started_at: datetime | None = Field(default=None, sa_type=Moment)
+    deadline: datetime | None = Field(default=None, sa_type=Moment)  # moves on while paused
     cancel_requested_at: datetime | None = Field(default=None, sa_type=Moment)
     finished_at: datetime | None = Field(default=None, sa_type=Moment)
 
@@ -95,14 +148,50 @@ class OfRun(Owned):
 
 
 class BlockRun(OfRun, table=True):
+    """One block, in one iteration of the loops around it."""
+
     __tablename__ = "block_runs"
+    __table_args__ = (
+        Index(
+            "block_runs_by_place",
+            *("run_id", "label", "path"),
+            unique=True,
+            postgresql_where=text("NOT superseded"),
+        ),
+    )
 
     label: str
     block_type: str
-    epoch: int = 0  # raised by each attempt; older attempts are refused
+    loop_label: str | None = None  # the loop that it is directly in
+    path: str = ""  # four digits for each loop around it: the iteration, outermost first
+    tries: int = 1  # how often an activity has taken it up
+    epoch: int = Field(default=0, sa_type=BigInteger)  # raised by each try; older ones are refused
     status: str = "running"
     result: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # a BlockResult
+    output: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed
+    memo: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed: kept across tries
+    checkpoint: str | None = None  # the browser's state after it, in the store
+    kept: bool = False  # finished in an earlier attempt or run, and not done again
+    superseded: bool = False  # a retry does this block again, in a new row
     modified_at: datetime = Field(default_factory=now, sa_type=Moment)
+
+
+class Pause(OfRun, table=True):
+    """A question that only a person can answer."""
+
+    __tablename__ = "pauses"
+
+    block_run_id: str = Field(foreign_key="block_runs.id", ondelete="CASCADE", index=True)
+    workflow_id: str  # woken by the answer
+    kind: str  # "approval" or "unknown_action"
+    action_id: str | None = None
+    question: str = Field(sa_type=Prose)
+    yes_label: str = Field(sa_type=Prose)
+    no_label: str = Field(sa_type=Prose)
+    expires_at: datetime = Field(sa_type=Moment)
+    answer: str | None = None  # "yes", "no", "timeout" or "canceled"; set once
+    comment: str | None = Field(default=None, sa_type=Prose)
+    answered_at: datetime | None = Field(default=None, sa_type=Moment)
 
 
 class JournalEntry(OfRun, table=True):
@@ -111,7 +200,7 @@ class JournalEntry(OfRun, table=True):
     __tablename__ = "journal"
 
     block_run_id: str = Field(foreign_key="block_runs.id", ondelete="CASCADE", index=True)
-    epoch: int
+    epoch: int = Field(sa_type=BigInteger)
     position: int  # within the block run, from 1
     step: int  # the model reply that it came from; 0 when replayed
     kind: str  # an action's `do`, or "done" or "stop"
@@ -119,7 +208,8 @@ class JournalEntry(OfRun, table=True):
     reasoning: str = Field(default="", sa_type=Prose)
     replayed: bool = False
     may_commit: bool = False
-    state: str = "intended"  # then "done", "failed" or "unknown"
+    repeatable: bool = False  # declared so: a sign-in, a search or a page turn
+    state: str = "intended"  # "started" once it may have an effect; "done", "failed" or "unknown"
     committed: bool = False
     outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # an Outcome
 
@@ -178,6 +268,7 @@ class RoutineVersion(Owned, table=True):
 class BrowserSession(OfRun, table=True):
     __tablename__ = "browser_sessions"
 
+    lane: str = Field(index=True)  # the run and, in a parallel loop, the item that uses it
     worker_id: str
     lease_until: datetime = Field(sa_type=Moment)
     closed_at: datetime | None = Field(default=None, sa_type=Moment)

@@ -2,21 +2,25 @@
 
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 
 class BaseAction(BaseModel, coerce_numbers_to_str=True):
     # Until its outcome is known, such an action is presumed to have changed something on the site.
-    may_commit: ClassVar[bool] = False
+    commits: ClassVar[bool] = False
     needs_element: ClassVar[bool] = True
 
     ref: str | None = None  # from the last observation; a routine gives a Target instead
+
+    @property
+    def may_commit(self) -> bool:
+        return self.commits
 
 
 class Click(BaseAction):
     """click ref [double:true] [confirm:true to accept a dialog that it opens, or its answer]"""
 
-    may_commit = True
+    commits = True
     do: Literal["click"] = "click"
     double: bool = False
     confirm: bool | str = False
@@ -53,14 +57,14 @@ class Upload(BaseAction):
 class Download(BaseAction):
     """download ref - clicks and waits for the file"""
 
-    may_commit = True
+    commits = True
     do: Literal["download"] = "download"
 
 
 class Press(BaseAction):
     """press keys [ref] - such as "Enter" or "Control+a\""""
 
-    may_commit = True
+    commits = True
     needs_element = False
     do: Literal["press"] = "press"
     keys: str
@@ -116,3 +120,37 @@ AnyAction = (
     Click | Fill | Select | Check | Upload | Download | Press | Hover | Scroll | Goto | Back | Tab
 ) | Wait
 Action = Annotated[AnyAction, Field(discriminator="do")]
+
+
+class PrintPage(BaseAction):
+    """Saves the page as a PDF, among the run's downloads."""
+
+    needs_element = False
+    do: Literal["print"] = "print"
+    filename: str
+    format: str
+    landscape: bool
+    background: bool
+    timestamp: bool
+
+
+class Call(BaseModel):
+    name: str
+    args: list[JsonValue] | None = None  # None for a property, such as `first`
+    kwargs: dict[str, JsonValue] = {}
+
+
+class PageCall(BaseAction):
+    """A Code block's use of `page`, such as `page.locator("a").first.click()`."""
+
+    needs_element = False
+    do: Literal["page"] = "page"
+    chain: list[Call] = Field(min_length=1, max_length=20)
+
+    @property
+    def may_commit(self) -> bool:
+        return True
+
+
+# Blocks use these; the model and routines can't.
+BlockAction = PrintPage | PageCall

@@ -1,38 +1,151 @@
-"""What a run does, and how it ends. A task is an agent with one block."""
+"""What a run does, and how it ends. A task is an agent with one block.
 
-from typing import Literal
+The orchestrator owns the types of block. To every other service a block is a JSON object.
+"""
 
-from pydantic import BaseModel, JsonValue
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field, JsonValue
+
+from gofer_common.bus import Message, Method, Request
 
 FinalStatus = Literal["completed", "failed", "terminated", "canceled", "timed_out"]
+InputType = Literal["string", "integer", "float", "boolean", "json", "file_url", "credential_id"]
+
+DEFAULT_MINUTES = 240
+MAX_MINUTES = 480
 
 
-class TaskBlock(BaseModel):
-    """Work towards a goal in the browser."""
+class BaseParameter(BaseModel):
+    key: str
+    description: str | None = None
 
-    block_type: Literal["task"] = "task"
-    label: str = "task"
-    goal: str
-    url: str | None = None
-    data_schema: JsonValue = None  # as `data_schema.normalize` returned it
-    error_code_mapping: dict[str, str] = {}
-    max_steps: int = 25  # model replies; a replay takes none
-    model: str | None = None  # a route of the gateway
-    credential_ids: list[str] = []
-    file_ids: list[str] = []  # uploaded artifacts that may be given to the site
-    disable_cache: bool = False  # don't replay
-    ai_fallback: bool = True  # when a replay can't go on, the model takes over
+
+class InputParameter(BaseParameter):
+    """A value that each run is given."""
+
+    parameter_type: Literal["workflow"] = "workflow"
+    workflow_parameter_type: InputType
+    default_value: JsonValue = None
+
+
+class CredentialParameter(BaseParameter):
+    """A stored credential."""
+
+    parameter_type: Literal["credential"] = "credential"
+    credential_id: str
+
+
+class ContextParameter(BaseParameter):
+    """The field named `key` in the source's data or, in a loop over the source, in the item."""
+
+    parameter_type: Literal["context"] = "context"
+    source_parameter_key: str
+
+
+Parameter = Annotated[
+    InputParameter | CredentialParameter | ContextParameter, Field(discriminator="parameter_type")
+]
+
+
+class RetryOn(BaseModel):
+    status: Literal["failed", "terminated", "timed_out"]
+    error_codes: list[str] = []  # if given, one of them must be among the run's errors
+
+
+class RetryPolicy(BaseModel):
+    """A retry goes on from the block that failed, so that nothing is sent twice."""
+
+    retry_on: list[RetryOn] = Field(min_length=1)
+    max_retries: int = Field(default=1, ge=1, le=5)
+    delay_seconds: int = Field(default=0, ge=0, le=3600)
+    webhook_on_retry: Literal["final_only", "every_attempt"] = "final_only"
+
+
+class BrowserSettings(BaseModel):
+    timezone_id: str | None = None
 
 
 class AgentDefinition(BaseModel):
-    blocks: list[TaskBlock]
+    """The `workflow_definition` of an agent file."""
+
+    version: Literal[1, 2] = 1
+    parameters: list[Parameter] = []
+    blocks: list[dict[str, Any]]
+    finally_block_label: str | None = None
+    error_code_mapping: dict[str, str] = {}
+    workflow_system_prompt: str | None = None
+    browser_settings: BrowserSettings = BrowserSettings()
+    retry_policy: RetryPolicy | None = None
+
+
+class ModelChoice(BaseModel):
+    model_name: str | None = None  # a route of the gateway
+
+
+class Agent(BaseModel):
+    """An agent file, as it is stored: checked, and with its secrets sealed."""
+
+    title: str
+    description: str | None = None
+    workflow_definition: AgentDefinition
+    status: Literal["published", "draft"] = "published"
+    is_saved_task: bool = False
+    webhook_callback_url: str | None = None
+    model: ModelChoice = ModelChoice()
+    max_elapsed_time_minutes: int = Field(default=DEFAULT_MINUTES, ge=1, le=MAX_MINUTES)
+    run_sequentially: bool = False
+    sequential_key: str | None = None  # a template; only runs with the same key wait for each other
+    ai_fallback: bool = True  # when a replay can't go on, the model takes over
+
+
+class RunSpec(BaseModel):
+    """All that a run does, fixed when it is accepted."""
+
+    agent: Agent
+    inputs: dict[str, JsonValue] = {}  # coerced; a file_url is a string
+    is_task: bool = False  # no text is a template, and the output is the one block's data
+    file_ids: list[str] = []  # a task's uploads
     headed: bool = False
+    disable_cache: bool = False
+
+
+class Fault(BaseModel):
+    place: str  # such as `workflow_definition.blocks[2].url`
+    line: int | None = None
+    message: str
+    suggestion: str | None = None
+
+
+class CheckAgent(Request):
+    """One of `text` (YAML or JSON) and `document`."""
+
+    text: str | None = Field(default=None, repr=False)
+    document: JsonValue = Field(default=None, repr=False)
+    seal: bool = False  # it is about to be saved: move the secrets written in it to the vault
+
+
+class CheckedAgent(Message):
+    agent: Agent | None = None  # None if there are faults
+    faults: list[Fault] = []
+    warnings: list[Fault] = []
+    extras: dict[str, JsonValue] = {}  # top-level keys that aren't Agent's: folder_id, tags, ...
+    credential_ids: list[str] = []  # the secrets that it names or has sealed in it
+    written_urls: list[str] = []  # the addresses that its author wrote out
+
+
+class AgentSchema(Message):
+    json_schema: dict[str, Any]
+
+
+CHECK = Method("orchestrator", "check", CheckAgent, CheckedAgent, timeout_s=30)
+SCHEMA = Method("orchestrator", "schema", Request, AgentSchema)
 
 
 class Evidence(BaseModel):
-    """A proof of success that code confirmed."""
+    """A proof of success that code confirmed, or a person's word on an unknown action."""
 
-    kind: Literal["text", "url", "file"]
+    kind: Literal["text", "url", "file", "action", "person"]
     value: str
     fresh: bool  # it appeared through the run's own actions
 
@@ -44,13 +157,19 @@ class MappedError(BaseModel):
 
 
 class BlockResult(BaseModel):
+    """Stored in `BlockRun.result`, but for `output`, which goes to `BlockRun.output`."""
+
     status: FinalStatus
-    output: JsonValue = None
+    output: Any = None
     failure_reason: str | None = None
     failure_category: str | None = None
     errors: list[MappedError] = []
     evidence: list[Evidence] = []
     steps: int = 0  # model replies
-    mode: Literal["live", "replay", "mixed"] = "live"
+    mode: Literal["live", "replay", "mixed"] | None = None  # of a block that drives the browser
     routine_id: str | None = None  # the routine that was replayed
     learned_routine_id: str | None = None
+    branch: str | None = None  # the label that a conditional chose
+    # How far a failure reaches, whatever the block's own failure handling says: with "body", the
+    # blocks after it never run, though its loop may go to the next item; with "run", nothing does.
+    stops: Literal["body", "run"] | None = None

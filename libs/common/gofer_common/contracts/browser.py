@@ -1,17 +1,23 @@
 """The browser worker's methods. After OPEN, they go to the session's owner."""
 
+from typing import Annotated
+
+from pydantic import Field, JsonValue
+
 from gofer_common.bus import Message, Method, Request
-from gofer_common.contracts.actions import Action
+from gofer_common.contracts.actions import AnyAction, BlockAction
 from gofer_common.contracts.routine import Effect, Rule, Target
+
+
+ORIGINAL_NAME = "\ue000"  # stands for the name that the site gives a download
 
 
 class OpenSession(Request):
     session_id: str
     run_id: str
+    lane: str
     headed: bool = False
-    goal: str  # a folded list keeps the items that it mentions
-    logins: dict[str, str] = {}  # placeholder name -> credential id
-    file_ids: list[str] = []
+    timezone: str | None = None
 
 
 class Opened(Message):
@@ -23,9 +29,31 @@ class Command(Request):
     epoch: int  # a session refuses commands older than the newest that it has seen
 
 
+class Begin(Command):
+    """A block takes the session over."""
+
+    run_id: str  # a triggered run may borrow its parent's session
+    goal: str = ""  # a folded list keeps the items that it mentions
+    logins: dict[str, str] = {}  # placeholder name -> credential id
+    file_ids: list[str] = []
+    download_name: str | None = None  # may hold ORIGINAL_NAME
+    download_timeout_s: float | None = None
+
+
+class Checkpoint(Command):
+    key: str  # in the store
+
+
+class Restored(Message):
+    found: bool
+    mismatch: str | None = None  # how the page differs from the one that was saved
+
+
 class Observe(Command):
     find: str = ""  # show only what holds this text
     part: int = 0  # from 1: show this part of the page, unfolded
+    whole: bool = False  # unfolded, and with the addresses of links
+    selector: str | None = None  # say which control this CSS or XPath selector matches
     screenshot: bool = False
 
 
@@ -34,11 +62,12 @@ class Observation(Message):
     text: str
     elements: dict[str, str]  # ref -> role and name
     screenshot_id: str | None = None
+    folded: bool = False
 
 
 class Act(Command):
     command_id: str  # a session that has seen it returns the first outcome
-    action: Action
+    action: Annotated[AnyAction | BlockAction, Field(discriminator="do")]
     target: Target | None = None  # on replay, in place of the action's ref
     page: str | None = None  # on replay: the pattern that the page's address must match
     start_url: str | None = None  # what `page` is relative to
@@ -62,6 +91,9 @@ class Outcome(Message):
     navigated: bool = False
     downloads: list[str] = []
     notes: list[str] = []  # dialogs, new tabs, refused addresses
+    appeared: str = ""  # after something was sent: the lines that the page newly shows
+    checkpoint: str | None = None  # after something was sent: the state to go on from
+    value: JsonValue = None  # what a page call returned, or a block's own commit (Packed)
 
 
 class Recall(Command):
@@ -107,6 +139,9 @@ class CloseSession(Request):
 
 
 OPEN = Method("browser", "open", OpenSession, Opened, timeout_s=60)
+BEGIN = Method("browser", "begin", Begin, Message, timeout_s=720)
+CHECKPOINT = Method("browser", "checkpoint", Checkpoint, Message, timeout_s=90)
+RESTORE = Method("browser", "restore", Checkpoint, Restored, timeout_s=120)
 OBSERVE = Method("browser", "observe", Observe, Observation, timeout_s=90)
 ACT = Method("browser", "act", Act, Outcome, timeout_s=720)
 RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=720)

@@ -99,10 +99,11 @@ class Finish(Strict):
     files: list[str] = []  # the extension of each file that must have been downloaded
     fresh: bool = True  # some evidence must have appeared through the run's own actions
     extractor: Extractor | None = None
+    acted: bool = False  # the task was the steps themselves, whose effects were each checked
 
     @model_validator(mode="after")
     def _proves_something(self) -> Self:
-        if not (self.quotes or self.url or self.files or self.extractor):
+        if not (self.quotes or self.url or self.files or self.extractor or self.acted):
             raise ValueError("a finish needs evidence")
         return self
 
@@ -112,6 +113,7 @@ class RoutineTask(Strict):
 
     goal: str
     url: str | None = None
+    kind: Literal["task", "action", "download", "extraction"] = "task"  # what ends it
     data_schema: JsonValue = None
     error_code_mapping: dict[str, str] = {}
     logins: int = 0  # how many credentials it is given
@@ -119,7 +121,9 @@ class RoutineTask(Strict):
 
     @property
     def key(self) -> str:
-        return hashlib.sha256(json.dumps(self.model_dump(), sort_keys=True).encode()).hexdigest()
+        # Without defaults, so that a new field doesn't change the keys of stored routines.
+        given = json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True)
+        return hashlib.sha256(given.encode()).hexdigest()
 
 
 class Routine(Strict):

@@ -8,7 +8,7 @@ from gofer_common.bus import Message, Method, Request
 
 PLATFORM = "platform"  # the `org_id` of the operator's own secrets
 
-SecretKind = Literal["api_key", "credential", "config"]
+SecretKind = Literal["api_key", "credential", "config", "data_key"]
 
 
 class SecretRef(Request):
@@ -51,3 +51,5 @@ FORGET = Method("vault", "forget", SecretRef, Message)
 REVEAL = Method("vault", "reveal", Reveal, Secret)  # RefusedError says how to allow the origin
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
 SIGN = Method("vault", "sign", Sign, Signature)
+# The organization's key for browser state at rest: 32 bytes, in hex.
+DATA_KEY = Method("vault", "data_key", Request, Secret)

@@ -1,0 +1,99 @@
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from gofer_common import agent_runs, packing, temporal
+from gofer_common.contracts.agent import BlockResult
+from gofer_common.contracts.browser import Outcome
+from gofer_common.db import owned
+from gofer_common.errors import InvalidError
+from gofer_common.ids import new_id
+from gofer_common.tables import Run
+from gofer_orchestrator.blocks.base import Block, Json, Text, completed
+from gofer_orchestrator.context import Context
+from gofer_orchestrator.waiting import LOOK_AGAIN_S, WaitingError, own_workflow_id
+
+MAX_DEPTH = 10
+
+
+class WorkflowTrigger(Block):
+    """Agent Trigger: runs the latest version of another agent, once."""
+
+    block_type: Literal["workflow_trigger"] = "workflow_trigger"
+    workflow_permanent_id: Text = Field(min_length=1)
+    """The other agent's id."""
+    payload: Json = None
+    """Its inputs."""
+    wait_for_completion: bool = True
+    """Wait for it, and fail if it doesn't complete."""
+    use_parent_browser_session: bool = False
+    """Let it go on in this run's browser."""
+
+    @model_validator(mode="after")
+    def _one_user_of_the_browser(self) -> "WorkflowTrigger":
+        if self.use_parent_browser_session and not self.wait_for_completion:
+            raise ValueError("use_parent_browser_session needs wait_for_completion")
+        return self
+
+    async def run(self, ctx: Context) -> BlockResult:
+        child = await self._child(ctx)
+        output: dict[str, Any] = {
+            "workflow_run_id": child.id,
+            "status": child.status,
+            "outputs": None,
+        }
+        if not child.finished_at:
+            await temporal.start_run(ctx.temporal, child)
+        if not self.wait_for_completion:
+            return completed(output)
+        if not child.finished_at:
+            raise WaitingError(LOOK_AGAIN_S)
+        if self.use_parent_browser_session:
+            await ctx.browser(needs_page=False)  # so that the checkpoint is of where it left off
+        output["outputs"] = await packing.unpack(ctx.platform.store, child.output)
+        if child.status == "completed":
+            return completed(output)
+        return BlockResult.model_validate(
+            {
+                "status": "failed" if child.status == "canceled" else child.status,
+                "output": output,
+                "failure_reason": f"Run {child.id} ended as {child.status}: {child.failure_reason}",
+                "failure_category": child.failure_category,
+                "errors": child.errors,
+            }
+        )
+
+    async def _child(self, ctx: Context) -> Run:
+        """The journal names the child before it exists, so that no crash can make two."""
+        db, journal, parent = ctx.platform.db, ctx.journal, ctx.run
+        last = next(reversed(journal.commits), None)
+        child_id = (last.outcome or {})["value"] if last else new_id("wr")
+        earlier = last and await db.first(owned(Run, parent.org_id).where(Run.id == child_id))
+        # After a retry or a rerun, a child that failed goes on from its own failure.
+        if last and earlier and not (last.created_at < ctx.row.created_at and _failed(earlier)):
+            return earlier
+        if parent.depth >= MAX_DEPTH:
+            raise InvalidError(f"Agents may trigger each other at most {MAX_DEPTH} deep.")
+        if earlier:
+            child = agent_runs.again(earlier, from_failure=True)
+        else:
+            payload = await ctx.variables.render_json(self.payload) or {}
+            if not isinstance(payload, dict):
+                raise InvalidError("The payload must be an object of the other agent's inputs.")
+            agent_id = await ctx.variables.render(self.workflow_permanent_id)
+            child = await agent_runs.prepare(ctx.platform, parent.org_id, agent_id, payload, parent)
+            child.id = child_id
+        child.parent_run_id = parent.id
+        child.parent_workflow_id = own_workflow_id() if self.wait_for_completion else None
+        if self.use_parent_browser_session:
+            await ctx.browser(needs_page=False)
+            child.borrowed_lane = ctx.lane
+        if earlier or not last:
+            entry = await journal.intend("trigger", f"trigger {child.agent_id} as {child.id}")
+            await journal.conclude(entry, Outcome(value=child.id), committed=True)
+        await db.add(child)
+        return child
+
+
+def _failed(run: Run) -> bool:
+    return run.finished_at is not None and run.status != "completed"

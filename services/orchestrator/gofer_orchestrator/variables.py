@@ -1,0 +1,223 @@
+"""The names that a block's templates and code can use. Only those that it names are loaded."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from pydantic import JsonValue
+from sqlmodel import col
+
+from gofer_common import data_schema, sealed
+from gofer_common.contracts.agent import ContextParameter, CredentialParameter, InputParameter
+from gofer_common.egress import check_url
+from gofer_common.errors import InvalidError
+from gofer_common.tables import BlockRun, now
+from gofer_orchestrator import outputs, templates
+
+if TYPE_CHECKING:
+    from gofer_orchestrator.context import Context
+
+RUN_NAMES = (
+    *("current_date", "workflow_run_id", "workflow_id", "workflow_permanent_id", "workflow_title"),
+    *("workflow_run_outputs", "workflow_run_summary", "browser_session_id"),
+)
+ITEM_NAMES = ("current_value", "current_item")
+REAL_SECRET = re.compile(r"(\w+)_real_(username|password)")
+
+
+class Output(dict[str, Any]):
+    """A block's output, whose data can be reached directly or under `extracted_information`.
+
+    A field of the data wins over the block's own field of that name, such as `status`.
+    """
+
+    def __getitem__(self, key: str) -> Any:
+        data = super().get("extracted_information", self)
+        if data is not self and isinstance(data, dict) and key in data:
+            return data[key]
+        if key in ("output", "extracted_information") and key not in self:
+            return data
+        return super().__getitem__(key)
+
+
+class Login(dict[str, str]):
+    """A credential as templates see it: placeholders, resolved only where they are used."""
+
+
+class Variables:
+    def __init__(self, ctx: "Context") -> None:
+        self.logins: dict[str, str] = {}  # those that this block has named: key -> credential id
+        self._ctx = ctx
+        self._parameters = {each.key: each for each in ctx.definition.parameters}
+        self._loops = list(ctx.placed.loops)
+        self._indexes = outputs.indexes_of(ctx.row.path)
+        self._order = ctx.placed.order
+
+    def enter(self, index: int) -> None:
+        """See things as the start of this loop block's own iteration does."""
+        self._loops.append(self._ctx.row.label)
+        self._indexes.append(index)
+
+    async def render(
+        self, source: str, *, logins: bool = False, extra: dict[str, Any] | None = None
+    ) -> str:
+        """With `logins`, credentials are written as the browser's placeholders."""
+        if self._ctx.spec.is_task:
+            return source
+        values = await self.load(templates.names(source), logins)
+        return templates.render(source, values | (extra or {}))
+
+    async def render_url(self, source: str) -> str:
+        if not self._ctx.spec.is_task:
+            source = f"{{{{ {source} }}}}" if source in self._parameters else source  # older form
+            source = templates.render_url(source, await self.load(templates.names(source)))
+        return check_url(source if "://" in source else f"https://{source}")
+
+    async def render_json(self, source: JsonValue) -> JsonValue:
+        if self._ctx.spec.is_task:
+            return source
+        return templates.render_json(source, await self.load(templates.json_names(source)))
+
+    async def render_schema(self, source: JsonValue) -> JsonValue:
+        if source is None or self._ctx.spec.is_task:  # the api has normalized a task's
+            return source
+        return data_schema.normalize(await self.render_json(source))
+
+    async def evaluate(self, expression: str) -> Any:
+        names = templates.names(f"{{{{ {expression} }}}}")
+        return templates.evaluate(expression, await self.load(names))
+
+    async def listed_inputs(self) -> dict[str, Any]:
+        """The values of the block's `parameter_keys`, but for credentials and files."""
+        listed = await self.load(self._ctx.placed.block.parameter_keys)
+        files = self.file_inputs()
+        return {k: v for k, v in listed.items() if not isinstance(v, Login) and k not in files}
+
+    def file_inputs(self) -> dict[str, str]:
+        """The files among the block's `parameter_keys`."""
+        return {
+            key: str(self._ctx.spec.inputs[key])
+            for key in self._ctx.placed.block.parameter_keys
+            if isinstance(parameter := self._parameters.get(key), InputParameter)
+            and parameter.workflow_parameter_type == "file_url"
+        }
+
+    async def mentioned_in(self, text: str) -> dict[str, Any]:
+        """What plain language refers to: the names in it, the block's inputs, the loop's item."""
+        words = re.findall(r"\w+", re.sub(r"\{\{.*?\}\}", "", text))
+        named = await self.load([*words, "current_value"])
+        return {k: v for k, v in named.items() if not isinstance(v, Login)} | (
+            await self.listed_inputs()
+        )
+
+    async def load(self, names: Iterable[str], logins: bool = False) -> dict[str, Any]:
+        """A name that has no value here is left out, so that using it is an error."""
+        values = {}
+        for name in dict.fromkeys(names):
+            try:
+                values[name] = await self._value(name, logins)
+            except _UnsetError:
+                continue
+        return values
+
+    async def _value(self, name: str, logins: bool = False) -> Any:
+        ctx = self._ctx
+        match self._parameters.get(name):
+            case CredentialParameter(credential_id=credential_id):
+                return self._login(name, credential_id, logins)
+            case InputParameter(workflow_parameter_type="credential_id"):
+                given = ctx.spec.inputs.get(name)
+                return self._login(name, str(given), logins) if given else None
+            case InputParameter():
+                return ctx.spec.inputs[name]
+            case ContextParameter() as parameter:
+                return await self._from_source(parameter)
+        for label in (name, name.removesuffix("_output")):
+            if label in ctx.program.blocks:
+                return await self._output(label)
+        if name == "current_index" and self._indexes:
+            return self._indexes[-1]
+        if name in ITEM_NAMES:
+            return await self._item()
+        if (real := REAL_SECRET.fullmatch(name)) and real[1] in self._parameters:
+            return (await self._value(real[1], logins))[real[2]]
+        if name in RUN_NAMES:
+            return await self._of_run(name)
+        raise _UnsetError
+
+    def _login(self, key: str, credential_id: str, for_browser: bool) -> Login:
+        self.logins[key] = credential_id
+        return Login(
+            (
+                field,
+                f"{{{{{key}.{field}}}}}"
+                if for_browser
+                else sealed.placeholder(credential_id, field),
+            )
+            for field in ("username", "password")
+        )
+
+    async def _output(self, label: str) -> Any:
+        """From this iteration, never a stale one. A block not yet reached gives the last pass's."""
+        ctx = self._ctx
+        target = ctx.program.blocks[label]
+        shared = sum(mine == its for mine, its in zip(self._loops, target.loops, strict=False))
+        indexes = self._indexes[:shared]
+        if shared and target.order >= self._order:
+            indexes[-1] -= 1
+        if indexes and indexes[-1] < 0:
+            raise _UnsetError
+        query = outputs.rows(ctx.row.org_id, ctx.row.run_id, outputs.path_of(indexes))
+        row = await ctx.platform.db.first(
+            query.where(BlockRun.label == label, BlockRun.status != "running").order_by(
+                col(BlockRun.path).desc()
+            )
+        )
+        if row is None:
+            raise _UnsetError
+        value = await ctx.unpack(row.output)
+        return Output(value) if isinstance(value, dict) else value
+
+    async def _item(self, looping_over: str | None = None) -> Any:
+        """The item of the innermost loop over a list, or of the one over that list."""
+        ctx = self._ctx
+        for depth, label in reversed(list(enumerate(self._loops))):
+            over = getattr(ctx.program.blocks[label].block, "expression", False)
+            if over is not False and looping_over in (None, over):
+                items = await ctx.memo_of(label, outputs.path_of(self._indexes[:depth]))
+                return items[self._indexes[depth]]
+        raise _UnsetError
+
+    async def _from_source(self, parameter: ContextParameter) -> Any:
+        try:
+            source = await self._item(looping_over=parameter.source_parameter_key)
+            if not isinstance(source, dict):
+                return source
+        except _UnsetError:
+            source = await self._value(parameter.source_parameter_key)
+        try:
+            return source[parameter.key]
+        except (KeyError, TypeError):
+            raise InvalidError(
+                f"{parameter.source_parameter_key} has no field {parameter.key}."
+            ) from None
+
+    async def _of_run(self, name: str) -> Any:
+        ctx = self._ctx
+        if name == "browser_session_id":
+            return await ctx.session_id()
+        if name in ("workflow_run_outputs", "workflow_run_summary"):
+            so_far = await outputs.of_run(ctx.platform, ctx.run.org_id, ctx.run.id)
+            summary = {"workflow_run_id": ctx.run.id, "title": ctx.run.title, "output": so_far}
+            return so_far if name == "workflow_run_outputs" else summary
+        return {
+            "current_date": now().date().isoformat(),
+            "workflow_run_id": ctx.run.id,
+            "workflow_id": ctx.run.agent_version_id,
+            "workflow_permanent_id": ctx.run.agent_id,
+            "workflow_title": ctx.spec.agent.title,
+        }[name]
+
+
+class _UnsetError(Exception):
+    pass
