@@ -40,7 +40,7 @@ async def start_run(client: Client, run: Run) -> None:
     with suppress(WorkflowAlreadyStartedError):
         await client.start_workflow(
             RUN_WORKFLOW,
-            RunRef(run.org_id, run.id, run.traceparent),
+            args=[RunRef(run.org_id, run.id, run.traceparent), None],
             id=workflow_id(run.org_id, run.id),
             task_queue=TASK_QUEUE,
             id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,

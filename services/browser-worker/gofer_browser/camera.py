@@ -29,7 +29,8 @@ class Camera:
     def __init__(self, platform: Platform, org_id: str, run_id: str) -> None:
         self._platform = platform
         self._org_id = org_id
-        self._run_id = run_id
+        self.run_id = run_id  # of the block that is acting
+        self._owner_run_id = run_id
         self._video = Video()
         self._devtools: CDPSession | None = None
         self._latest: bytes | None = None
@@ -63,7 +64,7 @@ class Camera:
 
     async def finish(self) -> None:
         """Store the last picture and the video. A dead browser leaves what it had sent."""
-        self._recording = False
+        self._recording, self.run_id = False, self._owner_run_id
         final = await self._capture() or self._latest
         if final:
             self._use(final, final=True)
@@ -101,7 +102,7 @@ class Camera:
 
     async def _store_screenshots(self, jpeg: bytes, actions: list[str], final: bool) -> None:
         stored = await self._platform.store.put(
-            self._org_id, self._run_id, "screenshot_final", "screenshot.jpg", jpeg
+            self._org_id, self.run_id, "screenshot_final", "screenshot.jpg", jpeg
         )
         shared: dict[str, Any] = {**stored.model_dump(), "kind": "screenshot_action"}
         rows = [
@@ -120,7 +121,7 @@ class Camera:
         return None
 
     async def _store(self, kind: ArtifactKind, name: str, content: bytes | IO[bytes]) -> Artifact:
-        artifact = await self._platform.store.put(self._org_id, self._run_id, kind, name, content)
+        artifact = await self._platform.store.put(self._org_id, self.run_id, kind, name, content)
         await self._platform.db.add(artifact)
         return artifact
 

@@ -13,7 +13,7 @@ from playwright.async_api import Error as PlaywrightError
 from gofer_browser.runtime import SCRIPT, first_line
 from gofer_common.chromium import find_chromium
 from gofer_common.egress import EgressPolicy, EgressProxy
-from gofer_common.errors import BrowserError
+from gofer_common.errors import BrowserError, SessionLostError
 
 log = logging.getLogger(__name__)
 
@@ -53,12 +53,12 @@ class _Process:
 class Chromiums:
     def __init__(self, configured: str) -> None:
         self._configured = configured
-        self._playwright = asyncio.create_task(async_playwright().start())
+        self._playwright: Playwright | None = None
         self._processes: dict[tuple[str, bool], _Process] = {}
         self._launching = asyncio.Lock()
         self._chores: set[asyncio.Task[None]] = set()
 
-    async def take(self, org_id: str, headed: bool) -> Window:
+    async def take(self, org_id: str, headed: bool, timezone: str | None) -> Window:
         key = (org_id, headed)
         async with self._launching:
             process = self._processes.get(key)
@@ -67,12 +67,15 @@ class Chromiums:
         process.users += 1
         if process.idle:
             process.idle.cancel()
-        spare, process.spare = process.spare, None
+        spare = None
+        if timezone is None:
+            spare, process.spare = process.spare, None
         try:
-            window = await (spare or _new_window(process.browser))
+            window = await (spare or _new_window(process.browser, timezone))
         except PlaywrightError as error:
             process.users -= 1
-            raise BrowserError(f"Chromium opened no window: {first_line(error)}") from None
+            self._end(key, process)
+            raise SessionLostError(f"Chromium opened no window: {first_line(error)}") from None
 
         async def give_back() -> None:
             await window.close()
@@ -91,7 +94,26 @@ class Chromiums:
         for key, process in list(self._processes.items()):
             self._end(key, process)
         await asyncio.gather(*self._chores)
-        await (await self._playwright).stop()
+        await self._stop_driver()
+
+    async def _driver(self) -> Playwright:
+        """Started on first use, since it holds over 100 MB, and again if it has died."""
+        if self._playwright:
+            try:
+                await (await self._playwright.request.new_context()).dispose()
+            except Exception:  # Playwright has no type of its own for a dead driver
+                await self._stop_driver()
+        try:
+            self._playwright = self._playwright or await async_playwright().start()
+        except Exception as error:
+            raise BrowserError(f"Playwright's driver didn't start: {error}") from None
+        return self._playwright
+
+    async def _stop_driver(self) -> None:
+        playwright, self._playwright = self._playwright, None
+        if playwright:
+            with suppress(Exception):
+                await playwright.stop()
 
     def _end(self, key: tuple[str, bool], process: _Process) -> None:
         async def end() -> None:
@@ -116,7 +138,7 @@ class Chromiums:
             )
         names = (*_INHERITED, *(_DISPLAY if headed else ()))
         environment = {name: os.environ[name] for name in names if name in os.environ}
-        playwright: Playwright = await self._playwright
+        playwright = await self._driver()
         failure = ""
         # Chromium's sandbox can't run as root, or where the kernel allows no user namespaces.
         for sandbox in (True, False) if os.geteuid() else (False,):
@@ -145,12 +167,13 @@ class Chromiums:
         raise BrowserError(f"Chromium ({binary}) didn't start. `gofer logs` has its output.")
 
 
-async def _new_window(browser: Browser) -> Window:
+async def _new_window(browser: Browser, timezone: str | None = None) -> Window:
     async with AsyncExitStack() as stack:
         proxy = await stack.enter_async_context(EgressProxy(EgressPolicy()))
         context = await browser.new_context(
             proxy={"server": proxy.url, "bypass": "<-loopback>"},
             viewport={"width": WIDTH, "height": HEIGHT},
+            timezone_id=timezone,
         )
         stack.push_async_callback(_close_quietly, context)
         await context.add_init_script(SCRIPT)

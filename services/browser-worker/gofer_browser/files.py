@@ -5,13 +5,16 @@ import re
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
+from typing import IO
 
+from gofer_common.filenames import safe_name
 from playwright.async_api import Download
 from playwright.async_api import Error as PlaywrightError
 from sqlmodel import col, or_
 
-from gofer_common.contracts.browser import OpenSession
+from gofer_common.contracts.browser import ORIGINAL_NAME, Begin
 from gofer_common.db import owned
+from gofer_common.downloads import save_download
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 
@@ -32,14 +35,13 @@ class Saved:
 
 
 class Files:
-    def __init__(self, platform: Platform, session: OpenSession) -> None:
+    def __init__(self, platform: Platform, block: Begin) -> None:
         self.saved: list[Saved] = []
         self.started = 0
         self.command_id: str | None = None  # the action that downloads are credited to
         self._platform = platform
-        self._session = session
+        self.block = block
         self._saving: list[asyncio.Task[None]] = []
-        self._naming = asyncio.Lock()
         self._scratch: TemporaryDirectory[str] | None = None
 
     @property
@@ -68,7 +70,7 @@ class Files:
         return problems
 
     async def available(self) -> dict[str, Artifact]:
-        session = self._session
+        session = self.block
         mine = (col(Artifact.run_id) == session.run_id) & (col(Artifact.kind) == "download")
         query = owned(Artifact, session.org_id).where(
             or_(mine, col(Artifact.id).in_(session.file_ids))
@@ -77,25 +79,24 @@ class Files:
 
     async def _save(self, download: Download, command_id: str | None) -> None:
         name = safe_name(download.suggested_filename)
+        limit_s = self.block.download_timeout_s or DOWNLOAD_S
         try:
-            async with asyncio.timeout(DOWNLOAD_S):
+            async with asyncio.timeout(limit_s):
                 path = await download.path()
         except TimeoutError:
             await download.cancel()
-            raise BadDownloadError(f'"{name}" was still loading after {DOWNLOAD_S} s') from None
+            raise BadDownloadError(f'"{name}" was still loading after {limit_s:g} s') from None
         except PlaywrightError:
             raise BadDownloadError(f'the download of "{name}" broke off') from None
         await asyncio.to_thread(_check, path, name)
-        session = self._session
-        async with self._naming:
-            name = unused_name(name, set(await self.available()))
-            with path.open("rb") as file:
-                artifact = await self._platform.store.put(
-                    session.org_id, session.run_id, "download", name, file
-                )
-            artifact.action_id = command_id
-            await self._platform.db.add(artifact)
-        self.saved.append(Saved(name, command_id))
+        with path.open("rb") as file:
+            await self.keep(_renamed(name, self.block.download_name), file, command_id)
+
+    async def keep(self, name: str, content: bytes | IO[bytes], command_id: str | None) -> None:
+        artifact = await save_download(
+            self._platform, self.block.org_id, self.block.run_id, name, content, command_id
+        )
+        self.saved.append(Saved(artifact.filename, command_id))
 
 
 def _check(path: Path, name: str) -> None:
@@ -112,14 +113,12 @@ def _check(path: Path, name: str) -> None:
         raise BadDownloadError(f'"{name}" is empty')
 
 
-def safe_name(suggested: str) -> str:
-    name = PurePosixPath(re.sub(r"[\x00-\x1f\\/]", "_", suggested).strip(". ") or "download")
-    return name.stem.encode()[:180].decode(errors="ignore") + name.suffix[:20]
-
-
-def unused_name(name: str, taken: set[str]) -> str:
-    path, number = PurePosixPath(name), 1
-    while name in taken:
-        number += 1
-        name = f"{path.stem} ({number}){path.suffix}"
-    return name
+def _renamed(name: str, wanted: str | None) -> str:
+    """The site's extension stays, since it says what the file is."""
+    if not wanted:
+        return name
+    path = PurePosixPath(name)
+    chosen = wanted.replace(ORIGINAL_NAME, path.stem)
+    return safe_name(
+        chosen if chosen.lower().endswith(path.suffix.lower()) else chosen + path.suffix
+    )

@@ -7,12 +7,14 @@ from string import ascii_lowercase
 from gofer_browser import runtime
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.tabs import Tabs
+from gofer_common.contracts.browser import Observe
 from gofer_common.errors import BrowserError
 
 # Characters, at about 3.5 a token. Frames share what the main frame leaves, down to the minimum.
 BUDGET = 14_000
 _MIN_BUDGET = 4_000
-_MAX_TEXT = 60_000
+_WHOLE_BUDGET = 300_000
+_FRAMES_BUDGET = 46_000
 _FRAME_S = 5
 
 
@@ -22,12 +24,16 @@ class Sight:
     elements: dict[str, str]
     documents: dict[str, tuple[SeenFrame, str]]  # ref prefix -> its frame and document id
     needs_picture: bool
+    folded: bool
 
 
-async def look(tabs: Tabs, goal: str, find: str = "", part: int = 0) -> Sight:
+async def look(tabs: Tabs, goal: str, request: Observe) -> Sight:
     for _ in range(5):
         try:
-            return await _look(tabs, {"goal": goal, "find": find, "part": part})
+            return await _look(
+                tabs,
+                {"goal": goal, **request.model_dump(include={"find", "part", "whole", "selector"})},
+            )
         except runtime.FrameGoneError:
             await tabs.settle()
     raise BrowserError("The page keeps reloading, so it can't be read.")
@@ -46,8 +52,10 @@ async def _look(tabs: Tabs, options: dict[str, object]) -> Sight:
     elements: dict[str, str] = {}
     documents = {}
     pictures = used = 0
+    folded = False
+    full = _WHOLE_BUDGET if options["whole"] else BUDGET
     for prefix, seen in zip(("", *ascii_lowercase), await visible_frames(page), strict=False):
-        budget = BUDGET if options["part"] else max(_MIN_BUDGET, BUDGET - used)
+        budget = BUDGET if options["part"] else max(_MIN_BUDGET, full - used)
         request = {**options, "prefix": prefix, "budget": budget}
         try:
             limit = {"limit_s": _FRAME_S} if prefix else {}
@@ -59,11 +67,14 @@ async def _look(tabs: Tabs, options: dict[str, object]) -> Sight:
         if prefix and not view["text"]:
             continue
         lines.append(f'(inside frame "{seen.path[-1]}")' if prefix else f"title: {view['title']}")
-        lines.append(view["text"] if used < _MAX_TEXT else "(… folded; use find)")
+        fits = used < full + _FRAMES_BUDGET
+        folded |= view["folded"] or not fits
+        lines.append(view["text"] if fits else "(… folded; use find)")
+        lines += [f"(the task's selector matches [{ref}])" for ref in view["selected"]]
         lines += [f'(shown briefly: "{text}")' for text in view["vanished"]]
         elements |= json.loads(view["elements"])
         documents[prefix] = (seen, view["documentId"])
         pictures += view["pictures"]
         used += len(view["text"])
     blank = not used and page.url != "about:blank"
-    return Sight("\n".join(lines), elements, documents, bool(pictures) or blank)
+    return Sight("\n".join(lines), elements, documents, bool(pictures) or blank, folded)

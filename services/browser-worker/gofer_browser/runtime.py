@@ -9,7 +9,18 @@ from playwright.async_api import Error as PlaywrightError
 
 from gofer_common.errors import BrowserError
 
-_PARTS = ("text", "controls", "signals", "tree", "tables", "outline", "targets", "facts", "input")
+_PARTS = (
+    "text",
+    "controls",
+    "signals",
+    "tree",
+    "tables",
+    "outline",
+    "targets",
+    "facts",
+    "input",
+    "state",
+)
 _BODY = "\n".join(files(__package__).joinpath(f"page/{n}.js").read_text() for n in (*_PARTS, "api"))
 SCRIPT = f'(() => {{"use strict"; if (window.__gofer) return;\n{_BODY}\n}})()'
 

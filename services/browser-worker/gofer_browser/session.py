@@ -4,14 +4,17 @@ import asyncio
 import hashlib
 from contextlib import suppress
 
+from cachetools import LRUCache
 from playwright.async_api import Download
 from playwright.async_api import Error as PlaywrightError
+from sqlmodel import col, update
 
 from gofer_browser import observer, runtime
 from gofer_browser.actions import PERFORMERS
 from gofer_browser.actions.hand import ActionError, Hand
 from gofer_browser.aiming import aim
 from gofer_browser.camera import Camera
+from gofer_browser.checkpoints import Checkpoints
 from gofer_browser.chromium import Window
 from gofer_browser.files import Files
 from gofer_browser.frames import SeenFrame, visible_frames
@@ -19,27 +22,33 @@ from gofer_browser.rules import UndecidedError, pick_row
 from gofer_browser.secrets import Secrets
 from gofer_browser.tabs import Tabs
 from gofer_browser.witness import Witness
+from gofer_common.bus import Message
 from gofer_common.contracts import browser
 from gofer_common.errors import InvalidError, RefusedError, SupersededError, UnreachableError
 from gofer_common.platform import Platform
+from gofer_common.tables import JournalEntry
 
 _DOWNLOAD_STARTS_S = 20
 _LEAVES_S = 8
+_APPEARED_CHARS = 1500
+_RECALLED = 20  # commands run one at a time, so only the last few are ever asked about
 
 
 class Session:
     def __init__(self, platform: Platform, request: browser.OpenSession, window: Window) -> None:
         self.request = request
         self.window = window
-        self.secrets = Secrets(platform.bus, request)
-        self.files = Files(platform, request)
+        self.block = browser.Begin(**request.model_dump(), epoch=0)
+        self.secrets = Secrets(platform.bus, self.block)
+        self.files = Files(platform, self.block)
         self.camera = Camera(platform, request.org_id, request.run_id)
         self.tabs = Tabs(window, self._on_download, self.camera.watch)
         self.witness = Witness(self.tabs, self.files)
+        self.checkpoints = Checkpoints(platform, request.org_id, window.context, self.tabs)
         self.turn = asyncio.Lock()
         self._platform = platform
         self._epoch = 0
-        self._outcomes: dict[str, browser.Outcome] = {}
+        self._outcomes: LRUCache[str, browser.Outcome] = LRUCache(_RECALLED)
         self._documents: dict[str, tuple[SeenFrame, str]] = {}
 
     def admit(self, epoch: int) -> None:
@@ -47,10 +56,24 @@ class Session:
             raise SupersededError("A newer attempt has taken over this browser session.")
         self._epoch = epoch
 
+    async def begin(self, block: browser.Begin) -> browser.Begun:
+        self.block = self.secrets.block = self.files.block = block
+        self.camera.run_id = block.run_id
+        self.witness.restart()
+        return browser.Begun(url=self.tabs.current.url)
+
+    async def checkpoint(self, request: browser.Checkpoint) -> Message:
+        await self.checkpoints.save(request.key, await self.witness.snapshot())
+        await self.checkpoints.flush()
+        return Message()
+
+    async def restore(self, request: browser.Checkpoint) -> browser.Restored:
+        return await self.checkpoints.restore(request.key, self.witness)
+
     async def observe(self, request: browser.Observe) -> browser.Observation:
         await self.tabs.settle()
         problems = await self.files.finish()
-        sight = await observer.look(self.tabs, self.request.goal, request.find, request.part)
+        sight = await observer.look(self.tabs, self.block.goal, request)
         self._documents = sight.documents
         pictured = request.screenshot or sight.needs_picture
         names = ", ".join(f'"{file.name}"' for file in self.files.saved[-50:])
@@ -59,6 +82,7 @@ class Session:
             url=self.tabs.current.url,
             text="\n".join([sight.text, *(f"({line})" for line in extra)]),
             elements=sight.elements,
+            folded=sight.folded,
             screenshot_id=await self.camera.picture_for_model() if pictured else None,
         )
 
@@ -94,7 +118,7 @@ class Session:
         tabs.check_alive()
         tabs.confirm = tabs.follows_popups = False
 
-        outcome.performed = hand.performed
+        outcome.performed, outcome.value = hand.performed, hand.value
         outcome.sent = hand.performed and traffic.sent > sent
         outcome.rejected = next(iter(traffic.rejections.values()), None)
         outcome.navigated = tabs.navigations > navigations
@@ -102,13 +126,35 @@ class Session:
         outcome.notes, tabs.notes = tabs.notes[:10], []
         dialogs = [note for note in outcome.notes if note.startswith("A dialog")]
         self.witness.after(act.command_id, outcome.sent, dialogs)
+        if outcome.sent and not act.repeatable:
+            await self._record_effect(act.command_id, outcome)
         self.camera.after_action(act.command_id)
         self._outcomes[act.command_id] = outcome
         return outcome
 
+    async def _record_effect(self, command_id: str, outcome: browser.Outcome) -> None:
+        """What a later try needs, if this browser is lost: the proof, and the state."""
+        now = await self.witness.snapshot()
+        lines, outcome.errors = self.witness.news(command_id, now)
+        outcome.appeared = "\n".join(lines)[:_APPEARED_CHARS]
+        outcome.checkpoint = f"{self.block.org_id}/{self.block.run_id}/checkpoints/{command_id}"
+        await self.checkpoints.save(outcome.checkpoint, now, passing=lines)
+
+    async def _arm(self, act: browser.Act, outcome: browser.Outcome) -> None:
+        """Until the journal says "started", a later try knows for sure that nothing was sent."""
+        known = self.secrets.scrub_message(outcome).model_dump(include={"url", "fingerprint"})
+        armed = await self._platform.db.execute(
+            update(JournalEntry)
+            .where(col(JournalEntry.id) == act.command_id, col(JournalEntry.state) == "intended")
+            .values(state="started", outcome=known)
+            .returning(col(JournalEntry.id))
+        )
+        if not armed.first():
+            raise ActionError("it was called off")
+
     async def _perform(self, hand: Hand, act: browser.Act, outcome: browser.Outcome) -> None:
         action, tabs, files = act.action, self.tabs, self.files
-        await aim(hand, act, outcome, self._documents, self.request.goal)
+        await aim(hand, act, outcome, self._documents, self.block.goal)
         outcome.url = tabs.current.url
         if action.may_commit:
             what = hand.aimed.get("submission") or outcome.url
@@ -119,6 +165,9 @@ class Session:
             await hand.ask("revertedField")
         if action.may_commit or (self.witness.first is None and action.do != "goto"):
             await self.witness.before(act.command_id)
+
+        if action.may_commit and not act.repeatable:
+            await self._arm(act, outcome)
 
         started, navigations = files.started, tabs.navigations
         await PERFORMERS[action.do](hand, action)
@@ -137,7 +186,9 @@ class Session:
                 raise ActionError("the page stayed, where it used to change")
             await tabs.settle()
         wanted = started + max(act.effect.downloads, action.do == "download")
-        if not await tabs.traffic.until(lambda: files.started >= wanted, _DOWNLOAD_STARTS_S):
+        if not await tabs.traffic.until(
+            lambda: files.started >= wanted, self.block.download_timeout_s or _DOWNLOAD_STARTS_S
+        ):
             raise ActionError("no download started")
         if problems := await files.finish():
             raise ActionError("; ".join(problems))

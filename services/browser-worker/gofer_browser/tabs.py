@@ -36,6 +36,9 @@ class Tabs:
         self.confirm: bool | str = False  # how to answer a dialog
         self.declined: str | None = None
         self.statuses: dict[Page, int] = {}
+        self.posted_from: dict[
+            Page, str
+        ] = {}  # of a page that a POST produced: the last that a GET did
         self.failed_navigation: GoferError | None = None
         self._window = window
         self._on_download = on_download
@@ -154,6 +157,10 @@ class Tabs:
     def _on_response(self, response: Response) -> None:
         if page := _page_navigated_by(response.request):
             self.statuses[page] = response.status
+            if response.request.method == "GET":
+                self.posted_from.pop(page, None)
+            else:
+                self.posted_from.setdefault(page, page.url)
 
     def _on_failure(self, request: Request) -> None:
         if _page_navigated_by(request) and request.failure != "net::ERR_ABORTED":

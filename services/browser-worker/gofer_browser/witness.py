@@ -1,8 +1,11 @@
 """Confirms evidence: is it on the page, and did it appear through the run's own action?"""
 
+import json
 import time
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 from gofer_browser import runtime
 from gofer_browser.files import Files
@@ -23,6 +26,7 @@ class Snapshot:
     errors: list[str]
     files: int
     open_form: bool
+    fields: list[list[Any]]  # of the main frame: each one's name and value
 
 
 class Witness:
@@ -48,11 +52,18 @@ class Witness:
 
     def restart(self) -> None:
         """What earlier work left on the page proves nothing about the next block."""
-        self.first = None
+        self.first, self._dialogs = None, []
+        self._files.saved.clear()
+
+    def news(self, command_id: str, now: Snapshot) -> tuple[list[str], list[str]]:
+        """The lines and the errors that have appeared since just before the command."""
+        before = self._before.get(command_id) or now
+        lines = Counter(now.text.splitlines()) - Counter(before.text.splitlines())
+        return list(lines), [e for e in dict.fromkeys(now.errors) if e not in before.errors]
 
     async def snapshot(self, forget_toasts: bool = False) -> Snapshot:
         texts, errors, open_form = list(self._dialogs), [], False
-        page = self._tabs.current
+        page, fields = self._tabs.current, []
         for seen in await visible_frames(page):
             with suppress(runtime.FrameGoneError, *([BrowserError] if seen.path else [])):
                 limit = {"limit_s": 5} if seen.path else {}
@@ -60,7 +71,10 @@ class Witness:
                 texts.append(view["text"])
                 errors += view["errors"]
                 open_form |= view["openForm"]
-        return Snapshot(page.url, "\n".join(texts), errors, len(self._files.saved), open_form)
+                fields = fields if seen.path else json.loads(view["fields"])
+        return Snapshot(
+            page.url, "\n".join(texts), errors, len(self._files.saved), open_form, fields
+        )
 
     async def verify(self, request: Verify) -> Verified:
         deadline = time.monotonic() + PATIENCE_S * request.patient

@@ -63,7 +63,7 @@ class Worker:
                     return session.secrets.scrub_message(await handler(session, command))
                 except GoferError as error:
                     session.tabs.check_alive()
-                    raise type(error)(session.secrets.scrub(str(error))) from None
+                    raise type(error)(session.secrets.masks.scrub(str(error))) from None
 
         async def routed(command: CommandT) -> ReplyT:
             session = self._sessions.get(command.session_id)
@@ -131,7 +131,7 @@ class Worker:
         try:
             await self.offer_room()
             policy, _ = await asyncio.gather(load_policy(self._platform), self._claim(request))
-            window = await self._chromiums.take(request.org_id, request.headed)
+            window = await self._chromiums.take(request.org_id, request.headed, request.timezone)
         except BaseException:
             self._taken -= 1
             await self.offer_room()
@@ -147,6 +147,7 @@ class Worker:
             id=request.session_id,
             org_id=request.org_id,
             run_id=request.run_id,
+            lane=request.lane,
             worker_id=self.id,
             lease_until=now() + _LEASE,
         )
@@ -163,7 +164,7 @@ class Worker:
 
     async def _close(self, session: Session) -> None:
         try:
-            await session.camera.finish()
+            await asyncio.gather(session.camera.finish(), session.checkpoints.flush())
         finally:
             # The run's result doesn't wait for the context to go.
             tidying = asyncio.create_task(self._tidy(session))

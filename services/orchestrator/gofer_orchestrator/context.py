@@ -79,14 +79,14 @@ class Context:
             session = await sessions.open_new(
                 self.platform, self.run, self.spec, self.lane, self.row.epoch
             )
-            await session.call(browser.BEGIN, **begin)
+            await session.begin(begin)
             self.restored = True
             await self._restore(session, needs_page)
         self.session = session
         return session
 
     async def _restore(self, session: Browser, needs_page: bool) -> None:
-        own = [outcome_of(entry).checkpoint for entry in reversed(self.journal.entries)]
+        own = [outcome_of(entry).checkpoint for entry in reversed(self.journal.commits)]
         for key in filter(None, [*own, self.checkpoint]):
             restored = await session.call(browser.RESTORE, key=key)
             # After its own commits, the block knows from its journal where it stands.
@@ -97,6 +97,7 @@ class Context:
                     f"{restored.mismatch}."
                 )
             if restored.found:
+                session.start_url = restored.url
                 return
 
     async def session_id(self) -> str | None:

@@ -18,6 +18,7 @@ class Journal:
 
     def __init__(self, platform: Platform, block_run: BlockRun) -> None:
         self.entries: list[JournalEntry] = []
+        self.settled = 0  # what was sent up to this position is never sent again
         self._platform = platform
         self._block_run = block_run
 
@@ -27,6 +28,10 @@ class Journal:
             JournalEntry.block_run_id == self._block_run.id
         )
         self.entries = list(await self._platform.db.all(query.order_by(col(JournalEntry.position))))
+        self.settle()
+
+    def settle(self) -> None:
+        self.settled = len(self.entries)
 
     async def intend(
         self,
@@ -36,11 +41,13 @@ class Journal:
         step: int = 0,
         reasoning: str = "",
         may_commit: bool = False,
+        repeatable: bool = False,
         replayed: bool = False,
+        started: bool = False,
     ) -> JournalEntry:
         block_run, position = self._block_run, len(self.entries) + 1
         entry = JournalEntry(
-            id=f"act_{block_run.id.partition('_')[2]}{position:04}",
+            id=entry_id(block_run.id, position),
             org_id=block_run.org_id,
             run_id=block_run.run_id,
             block_run_id=block_run.id,
@@ -51,7 +58,9 @@ class Journal:
             summary=summary,
             reasoning=reasoning,
             may_commit=may_commit,
+            repeatable=repeatable,
             replayed=replayed,
+            state="started" if started else "intended",
         )
         values = entry.model_dump()
         # The lock makes a new attempt wait for this insert, so that it then reads it.
@@ -94,6 +103,10 @@ class Journal:
     @property
     def commits(self) -> list[JournalEntry]:
         return [entry for entry in self.entries if entry.committed]
+
+
+def entry_id(block_run_id: str, position: int) -> str:
+    return f"act_{block_run_id.partition('_')[2]}{position:05}"
 
 
 def outcome_of(entry: JournalEntry) -> Outcome:

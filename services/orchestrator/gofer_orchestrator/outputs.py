@@ -58,12 +58,14 @@ async def of_iterations(
     return list(iterations.values())
 
 
-async def failure_of(platform: Platform, org_id: str, block_run_id: str) -> BlockResult:
-    """How a block ended. The reason says which block and item it was, unless it already does."""
+async def failure_of(
+    platform: Platform, org_id: str, block_run_id: str, alone: bool = False
+) -> BlockResult:
+    """How a block ended. The reason says which block and item it was, unless it was `alone`."""
     row = await platform.db.get(BlockRun, org_id, block_run_id, "block run")
     ended = BlockResult.model_validate(row.result)
     reason = ended.failure_reason or ""
-    if ended.stops != "run" and not reason.startswith("Block "):
+    if not alone and ended.stops != "run" and not reason.startswith("Block "):
         items = ", ".join(map(str, indexes_of(row.path)))
         reason = f"Block {row.label}{f' at index {items}' if items else ''}: {reason}"
     return BlockResult(

@@ -20,12 +20,13 @@ class Program:
     def __init__(self, definition: AgentDefinition) -> None:
         self.blocks: dict[str, Placed] = {}
         self.entries: dict[str | None, str | None] = {}  # each loop's first block, and the agent's
-        self._definition = definition
+        self.finally_label = definition.finally_block_label
+        self._version = definition.version
         self._place([parse_block(raw) for raw in definition.blocks], ())
 
     def _place(self, blocks: list[Block], loops: tuple[str, ...]) -> None:
-        last = None if loops else self._definition.finally_block_label
-        graph = link(blocks, self._definition.version, last)
+        last = None if loops else self.finally_label
+        graph = link(blocks, self._version, last)
         self.entries[loops[-1] if loops else None] = graph.first
         by_label = {block.label: block for block in blocks}
         for label in graph.order:

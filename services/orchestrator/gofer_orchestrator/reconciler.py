@@ -12,6 +12,7 @@ from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_common.tables import Run, now
 from gofer_orchestrator import ending
+from gofer_orchestrator.walk import Failure
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ async def _reconcile(platform: Platform, client: Client, run: Run) -> None:
         await temporal.start_run(client, run)
         return
     if status != WorkflowExecutionStatus.RUNNING:
-        ref = temporal.RunRef(run.org_id, run.id, 0)
-        await ending.finish(platform, ref, "The run's workflow was ended from outside Gofer.")
+        ended = Failure("failed", reason="The run's workflow was ended from outside Gofer.")
+        await ending.finish(platform, client, temporal.RunRef(run.org_id, run.id), ended)
     elif run.cancel_requested_at:
         await handle.cancel()

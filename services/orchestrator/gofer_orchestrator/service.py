@@ -10,23 +10,33 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_orchestrator.activities import Activities
+from gofer_orchestrator.definitions import service as definitions
 from gofer_orchestrator.reconciler import keep_reconciling
-from gofer_orchestrator.workflow import RunWorkflow
+from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
 
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
     client = await temporal.connect(platform.settings)
-    activities = Activities(platform)
-    async with Worker(
+    activities = Activities(platform, client)
+    worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
-        workflows=[RunWorkflow],
-        activities=[activities.run_block, activities.finish_run, activities.deliver_webhook],
+        workflows=[RunWorkflow, ItemWorkflow],
+        activities=[
+            activities.begin_run,
+            activities.run_block,
+            activities.close_browser,
+            activities.plan_retry,
+            activities.finish_run,
+            activities.deliver_webhook,
+        ],
         # The sandbox imports the module again for each run. Tests replay histories instead.
         workflow_runner=UnsandboxedWorkflowRunner(),
-        max_heartbeat_throttle_interval=timedelta(seconds=1),
-    ):
+        max_heartbeat_throttle_interval=timedelta(seconds=0.5),
+        sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+    )
+    async with worker, definitions.serve(platform):
         reconciling = asyncio.create_task(keep_reconciling(platform, client))
         try:
             yield

@@ -33,9 +33,13 @@ class Safe:
         )
         self._kv = client.secrets.kv.v2
 
-    async def write(self, ref: SecretRef, fields: dict[str, str]) -> None:
+    async def write(
+        self, ref: SecretRef, fields: dict[str, str], only_if_new: bool = False
+    ) -> None:
         try:
-            await self._call(self._kv.create_or_update_secret, ref, secret=fields)
+            await self._call(
+                self._kv.create_or_update_secret, ref, secret=fields, cas=0 if only_if_new else None
+            )
         except NotFoundError:
             raise UnavailableError(f"Vault has no KV version 2 engine at `{MOUNT}`.") from None
 

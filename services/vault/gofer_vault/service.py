@@ -1,14 +1,15 @@
 """The vault service: the only holder of a Vault token, and the judge of who may have a secret."""
 
 import hmac
+import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
-from gofer_common.bus import Message
+from gofer_common.bus import Message, Request
 from gofer_common.contracts import vault
 from gofer_common.db import Database
-from gofer_common.errors import RefusedError, SupersededError
+from gofer_common.errors import NotFoundError, RefusedError, SupersededError, UnavailableError
 from gofer_common.places import origin
 from gofer_common.platform import Platform
 from gofer_common.tables import Credential, Run
@@ -48,6 +49,14 @@ class Keeper:
         ref = vault.SecretRef(org_id=request.org_id, kind="config", name=request.name)
         return vault.Secret(value=await self.safe.read(ref, "value"))
 
+    async def data_key(self, request: Request) -> vault.Secret:
+        ref = vault.SecretRef(org_id=request.org_id, kind="data_key", name="browser")
+        with suppress(NotFoundError):
+            return vault.Secret(value=await self.safe.read(ref, "value"))
+        with suppress(UnavailableError):  # another request may have made it first
+            await self.safe.write(ref, {"value": secrets.token_hex(32)}, only_if_new=True)
+        return vault.Secret(value=await self.safe.read(ref, "value"))
+
     async def sign(self, request: vault.Sign) -> vault.Signature:
         ref = vault.SecretRef(org_id=request.org_id, kind="api_key", name=request.api_key_id)
         key = await self.safe.read(ref, "value")
@@ -76,6 +85,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.FORGET, keeper.forget),
             await bus.serve(vault.REVEAL, keeper.reveal),
             await bus.serve(vault.CONFIG_SECRET, keeper.config_secret),
+            await bus.serve(vault.DATA_KEY, keeper.data_key),
             await bus.serve(vault.SIGN, keeper.sign),
         ):
             stack.push_async_callback(leave)

@@ -8,7 +8,6 @@ from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.actions import AnyAction, BlockAction
 from gofer_common.contracts.routine import Effect, Rule, Target
 
-
 ORIGINAL_NAME = "\ue000"  # stands for the name that the site gives a download
 
 
@@ -40,12 +39,17 @@ class Begin(Command):
     download_timeout_s: float | None = None
 
 
+class Begun(Message):
+    url: str
+
+
 class Checkpoint(Command):
     key: str  # in the store
 
 
 class Restored(Message):
     found: bool
+    url: str = "about:blank"
     mismatch: str | None = None  # how the page differs from the one that was saved
 
 
@@ -73,6 +77,7 @@ class Act(Command):
     start_url: str | None = None  # what `page` is relative to
     rule: Rule | None = None  # how the model says that it chose the row
     effect: Effect = Effect()  # on replay: what to wait for
+    repeatable: bool = False
     forbidden: list[str] = []  # fingerprints that must not be sent again
 
 
@@ -92,6 +97,7 @@ class Outcome(Message):
     downloads: list[str] = []
     notes: list[str] = []  # dialogs, new tabs, refused addresses
     appeared: str = ""  # after something was sent: the lines that the page newly shows
+    errors: list[str] = []  # those of them that are errors
     checkpoint: str | None = None  # after something was sent: the state to go on from
     value: JsonValue = None  # what a page call returned, or a block's own commit (Packed)
 
@@ -139,7 +145,7 @@ class CloseSession(Request):
 
 
 OPEN = Method("browser", "open", OpenSession, Opened, timeout_s=60)
-BEGIN = Method("browser", "begin", Begin, Message, timeout_s=720)
+BEGIN = Method("browser", "begin", Begin, Begun, timeout_s=720)
 CHECKPOINT = Method("browser", "checkpoint", Checkpoint, Message, timeout_s=90)
 RESTORE = Method("browser", "restore", Checkpoint, Restored, timeout_s=120)
 OBSERVE = Method("browser", "observe", Observe, Observation, timeout_s=90)

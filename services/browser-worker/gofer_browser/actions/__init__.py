@@ -15,6 +15,7 @@ PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
     "goto": navigation.goto,
     "hover": pointer.hover,
     "press": typing.press,
+    "print": transfer.print_page,
     "scroll": pointer.scroll,
     "select": dropdown.select,
     "tab": navigation.tab,

@@ -52,6 +52,7 @@ class Hand:
     frame: Frame
     aimed: dict[str, Any] = field(default_factory=dict)  # what `aim` said of the element
     performed: bool = False
+    value: Any = None  # what the action returns
 
     @property
     def page(self) -> Page:

@@ -1,14 +1,14 @@
-"""Uploading and downloading."""
+"""Uploading, downloading and printing."""
 
 from pathlib import Path
 from tempfile import mkdtemp
 
+from gofer_common.filenames import safe_name
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from gofer_browser import runtime
 from gofer_browser.actions.hand import ActionError, Hand
-from gofer_browser.files import safe_name
-from gofer_common.contracts.actions import Download, Upload
+from gofer_common.contracts.actions import Download, PrintPage, Upload
 
 _CHOOSER_MS = 3000
 _SAVE_SHOWN_PDF = """() => {
@@ -50,3 +50,15 @@ async def download(hand: Hand, action: Download) -> None:
     await hand.tabs.settle(hand.frame)
     if hand.files.started == started:  # a browser with a window shows a PDF instead of saving it
         await hand.page.evaluate(_SAVE_SHOWN_PDF)
+
+
+async def print_page(hand: Hand, action: PrintPage) -> None:
+    margin = "1.6cm" if action.timestamp else "1cm"
+    pdf = await hand.page.pdf(
+        format=action.format,
+        landscape=action.landscape,
+        print_background=action.background,
+        display_header_footer=action.timestamp,
+        margin={"top": margin, "bottom": margin, "left": "1cm", "right": "1cm"},
+    )
+    await hand.files.keep(safe_name(action.filename), pdf, hand.files.command_id)

@@ -12,15 +12,31 @@ function snapshot(page = buildTree()) {
     text: [visibleText(page), ...announcements.map(({ text }) => text)].join("\n"),
     errors: [...page.errors, ...shouted],
     openForm: blanks.length > 1,
+    fields: JSON.stringify(fieldValues(page)),
   };
 }
 
 function observe(options) {
   const page = buildTree();
-  const { text, elements } = outline(page, options);
+  const { text, elements, folded } = outline(page, options);
   const showing = announcements.length ? visibleText(page) : "";
   const vanished = [...new Set(announcements.map(({ text }) => text))].filter((text) => !words(showing).includes(words(text)));
-  return { documentId, title: clip(tidy(document.title), 200), text, elements: JSON.stringify(elements), pictures: page.pictures, vanished };
+  const selected = options.selector ? selectedBy(page, options.selector).map((control) => options.prefix + refFor(control)) : [];
+  return {
+    documentId, title: clip(tidy(document.title), 200), text, elements: JSON.stringify(elements), folded,
+    pictures: page.pictures, vanished, selected: selected.filter((ref) => ref in elements),
+  };
+}
+
+function selectedBy(page, selector) {
+  try {
+    const xpath = selector.match(/^(?:xpath=|(?=[/(]))(.*)/s)?.[1];
+    const el = xpath ? document.evaluate(xpath, document).iterateNext() : document.querySelector(selector.replace(/^css=/, ""));
+    const control = closestAcross(el, (node) => page.nodes.get(node)?.role);
+    return control ? [page.nodes.get(control)] : [];
+  } catch {
+    return []; // the model finds the element by the goal instead
+  }
 }
 
 function byRef(page, ref, seenIn) {
@@ -79,6 +95,7 @@ Object.defineProperty(window, "__gofer", {
       return box.width > 4 && box.height > 4 && box.right > 0 && el.checkVisibility({ visibilityProperty: true }) ? frameName(el) : null;
     },
     focusIsTypable: () => Boolean(deepFocus()?.matches("input:read-write")),
+    storage, fillStorage, refill,
     hasControls: () => buildTree().controls.length > 0,
   }),
 });

@@ -82,14 +82,15 @@ function refFor(control) {
   return ref;
 }
 
-function formatLine(line, prefix, elements, allOptions) {
+function formatLine(line, prefix, elements, inFull) {
   const parts = line.map((part) => {
     if (typeof part === "string") return part;
     if (!part.role) return ` ${part.note} `;
     const ref = prefix + (elements ? refFor(part) : "00");
     const label = part.holdsControls && !isField(part) ? part.role : `${part.role} "${part.name}"`;
     if (elements) elements[ref] = `${part.role} "${part.name}"`;
-    return ` [${ref}] ${label} ${stateOf(part, allOptions)} `;
+    const address = inFull && /^https?:|^mailto:/.test(part.el.href) ? `to ${clip(part.el.href, 300)}` : "";
+    return ` [${ref}] ${label} ${stateOf(part, inFull)} ${address} `;
   });
   return tidy(parts.join(""));
 }
@@ -149,7 +150,7 @@ function splitLong(line) {
   return pieces;
 }
 
-function outline(page, { prefix, budget, goal, find, part }) {
+function outline(page, { prefix, budget, goal, find, part, whole }) {
   const layout = toLines(page);
   const starts = [0];
   const lines = layout.lines.flatMap((line) => {
@@ -176,7 +177,7 @@ function outline(page, { prefix, budget, goal, find, part }) {
       hidden.fill(false, start, end);
       room -= sizes.slice(start, end).reduce((a, b) => a + b, 0);
     });
-  } else if (total > budget * 0.7) {
+  } else if (total > budget * (whole ? 1 : 0.7)) {
     foldLists({ lines, lists }, hidden, goal);
     cutMiddle(lines, (index) => sizes[index], hidden, budget);
   }
@@ -185,7 +186,7 @@ function outline(page, { prefix, budget, goal, find, part }) {
   const shown = [];
   for (let index = 0; index < lines.length; index++) {
     if (!hidden[index]) {
-      shown.push(clip(formatLine(lines[index], prefix, elements, Boolean(find)), budget));
+      shown.push(clip(formatLine(lines[index], prefix, elements, Boolean(find || part || whole)), budget));
       continue;
     }
     const start = index;
@@ -193,5 +194,5 @@ function outline(page, { prefix, budget, goal, find, part }) {
     const [from, to] = [partOf[start], partOf[index]];
     shown.push(`(… ${index - start + 1} lines folded, in part ${from === to ? from : `${from}-${to}`})`);
   }
-  return { text: shown.join("\n"), elements };
+  return { text: shown.join("\n"), elements, folded: hidden.includes(true) };
 }

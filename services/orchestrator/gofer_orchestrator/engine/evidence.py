@@ -3,8 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
+from gofer_common import quotes
 from gofer_common.contracts import browser
-from gofer_common.contracts.agent import Evidence
+from gofer_common.contracts.agent import BlockResult, Evidence
+from gofer_common.contracts.browser import Outcome
+from gofer_common.tables import JournalEntry
+from gofer_orchestrator.commits import CONFIRMED
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.journal import outcome_of
 
@@ -31,18 +35,26 @@ class Findings:
 async def gather(bench: Workbench, claims: list[str], patient: bool = False) -> Findings:
     """Look for each claim: the name of a downloaded file, the page's address, or a quote."""
     last = next(reversed(bench.journal.commits), None)
-    quotes = [_MARKUP.sub("", claim) for claim in claims]
+    # The page that followed an earlier try's commit may be gone; the journal has what it showed.
+    recalled = outcome_of(last) if last and last.epoch != bench.ctx.row.epoch else Outcome()
+    texts = [_MARKUP.sub("", claim) for claim in claims]
     seen = await bench.browser.call(
-        browser.VERIFY, quotes=quotes, since=last and last.id, patient=patient
+        browser.VERIFY, quotes=texts, since=last and last.id, patient=patient
     )
     findings = Findings(seen.url, seen.url_is_fresh, list(seen.files), committed=last is not None)
-    for claim, sighting in zip(claims, seen.sightings, strict=True):
+    for claim, text, sighting in zip(claims, texts, seen.sightings, strict=True):
         named = [name for name in seen.files if name in claim]
         if named:
             name = max(named, key=len)
             findings.evidence.append(Evidence(kind="file", value=name, fresh=seen.files[name]))
         elif claim.removeprefix("url: ") == seen.url:
             findings.evidence.append(Evidence(kind="url", value=seen.url, fresh=seen.url_is_fresh))
+        elif shown := quotes.occurrences(text, recalled.appeared):
+            by_person = recalled.appeared == CONFIRMED
+            value = CONFIRMED if by_person else shown[0]
+            findings.evidence.append(
+                Evidence(kind="person" if by_person else "text", value=value, fresh=True)
+            )
         elif sighting.text and not re.fullmatch(r"\S+\.(pdf|csv|xlsx?|zip|docx)", claim, re.I):
             findings.evidence.append(
                 Evidence(kind="text", value=sighting.text, fresh=sighting.fresh)
@@ -50,12 +62,13 @@ async def gather(bench: Workbench, claims: list[str], patient: bool = False) -> 
         else:  # a file's name on the page doesn't show that it was downloaded
             findings.missing.append(claim)
     if last:
-        findings.errors = seen.errors
+        findings.errors = seen.errors or recalled.errors
         if status := outcome_of(last).rejected:
             findings.errors.append(f"the site answered HTTP {status} to {last.summary}")
     later = [e for e in bench.journal.entries if not last or e.position > last.position]
     acted = [entry.kind for entry in later if entry.state == "done" and entry.kind != "done"]
-    findings.unfinished = seen.open_form or bool(acted and acted[-1] in _ENTRY_KINDS)
+    waiting = seen.open_form and not recalled.appeared
+    findings.unfinished = waiting or bool(acted and acted[-1] in _ENTRY_KINDS)
     return findings
 
 
@@ -74,3 +87,19 @@ def is_weak(findings: Findings, changed: bool) -> bool:
     """Whether the evidence, though true, leaves it open that the task is done."""
     unproven_change = changed and (not findings.committed or findings.unfinished)
     return not findings.fresh or bool(findings.errors) or unproven_change
+
+
+def of_downloads(entries: list[JournalEntry]) -> BlockResult | None:
+    """Success, if these actions saved a file."""
+    names = [name for entry in entries for name in outcome_of(entry).downloads]
+    proof = [Evidence(kind="file", value=name, fresh=True) for name in names]
+    return BlockResult(status="completed", evidence=proof) if proof else None
+
+
+def of_actions(entries: list[JournalEntry]) -> BlockResult:
+    """For a job that is these actions, each of which has had its effect read back."""
+    if errors := [error for entry in entries for error in outcome_of(entry).errors]:
+        reason = f"After {entries[-1].summary}, the page shows an error: {errors[0]}"
+        return BlockResult(status="failed", failure_reason=reason, failure_category="unverified")
+    proof = [Evidence(kind="action", value=entry.summary, fresh=True) for entry in entries]
+    return BlockResult(status="completed", evidence=proof)

@@ -4,21 +4,24 @@ import re
 from typing import Any
 
 from gofer_common.contracts import browser
-from gofer_common.contracts.actions import AnyAction, Fill
+from gofer_common.contracts.actions import AnyAction, BlockAction, Fill, Goto, PrintPage
 from gofer_common.contracts.browser import Outcome
+from gofer_common.errors import GoferError
 from gofer_common.tables import JournalEntry
-from gofer_orchestrator.engine.job import Workbench
-from gofer_orchestrator.journal import outcome_of
+from gofer_orchestrator.browser import Browser
+from gofer_orchestrator.journal import Journal, outcome_of
 
 _PLACEHOLDER = re.compile(r"\{\{[\w.]+\}\}")
 _SHOWN_CHARS = 80
 
 
 async def execute(
-    bench: Workbench,
-    action: AnyAction,
+    journal: Journal,
+    session: Browser,
+    action: AnyAction | BlockAction,
     element: str,
     *,
+    summary: str | None = None,
     step: int = 0,
     reasoning: str = "",
     replayed: bool = False,
@@ -26,34 +29,47 @@ async def execute(
     again: bool = False,
     **options: Any,
 ) -> JournalEntry:
-    """`options` are further fields of the Act command."""
-    journal = bench.journal
+    """`again` lets it repeat a commit of this same try. `options` are further fields of Act."""
     entry = await journal.intend(
         action.do,
-        summarize(action, element, concealed=element.startswith("password")),
+        summary or summarize(action, element, concealed=element.startswith("password")),
         step=step,
         reasoning=reasoning,
         may_commit=action.may_commit and not repeatable,
+        repeatable=repeatable,
         replayed=replayed,
     )
-    # Only its author may ask for a commit again: never a repair, and never a later attempt.
     forbidden = [
         outcome_of(earlier).fingerprint
         for earlier in journal.commits
-        if not (earlier.epoch == entry.epoch and earlier.replayed == replayed and again)
+        if not again or earlier.position <= journal.settled
     ]
-    outcome = await bench.browser.call(
-        browser.ACT, command_id=entry.id, action=action, forbidden=forbidden, **options
+    outcome = await session.call(
+        browser.ACT,
+        command_id=entry.id,
+        action=action,
+        repeatable=repeatable,
+        forbidden=forbidden,
+        **options,
     )
-    entry.summary = summarize(action, outcome.element or element, outcome.concealed)
+    entry.summary = summary or summarize(action, outcome.element or element, outcome.concealed)
     await journal.conclude(entry, outcome, committed=outcome.sent and not repeatable)
     return entry
 
 
-def summarize(action: AnyAction, element: str, concealed: bool) -> str:
+async def open_url(journal: Journal, session: Browser, url: str, replayed: bool = False) -> None:
+    # What a page sends as it loads is not the run's doing.
+    entry = await execute(journal, session, Goto(url=url), "", replayed=replayed, repeatable=True)
+    if (outcome := outcome_of(entry)).error:
+        raise GoferError.of(outcome.category or "", outcome.error)
+
+
+def summarize(action: AnyAction | BlockAction, element: str, concealed: bool) -> str:
     fields = action.model_dump(exclude={"do", "ref"}, exclude_defaults=True)
     if isinstance(action, Fill) and concealed and not _PLACEHOLDER.fullmatch(action.text):
         fields["text"] = "(hidden)"
+    if isinstance(action, PrintPage):
+        fields = {"filename": action.filename}
     details = [_detail(name, value) for name, value in fields.items()]
     return " ".join(filter(None, (action.do, element, *details)))
 
@@ -61,16 +77,19 @@ def summarize(action: AnyAction, element: str, concealed: bool) -> str:
 def _detail(name: str, value: object) -> str:
     if isinstance(value, bool | int):
         return f"{name}={str(value).lower()}"
-    text = " ".join((", ".join(value) if isinstance(value, list) else str(value)).split())
+    text = " ".join((", ".join(map(str, value)) if isinstance(value, list) else str(value)).split())
     if name == "url":
         return text[:300]
     return f'"{text[:_SHOWN_CHARS]}{"…" if len(text) > _SHOWN_CHARS else ""}"'
 
 
-def history_line(entry: JournalEntry) -> str:
+def history_line(entry: JournalEntry, with_effect: bool = False) -> str:
     """What the model is told of an action."""
     outcome = outcome_of(entry)
-    return " ".join([f"- {entry.summary}", *_consequences(entry, outcome), *outcome.notes])
+    said = [f"- {entry.summary}", *_consequences(entry, outcome), *outcome.notes]
+    if with_effect and entry.committed and outcome.appeared:
+        said.append(f'Then shown: "{" / ".join(outcome.appeared.splitlines())}"')
+    return " ".join(said)
 
 
 def _consequences(entry: JournalEntry, outcome: Outcome) -> list[str]:

@@ -1,28 +1,28 @@
 """The live step loop."""
 
 from collections import Counter
-from contextlib import suppress
 from functools import partial
 
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult, MappedError
 from gofer_common.contracts.browser import Observation, Outcome
-from gofer_common.errors import ModelError
 from gofer_orchestrator.engine import evidence, judge, prompt, reply
 from gofer_orchestrator.engine.executor import execute, history_line
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.engine.reply import Done, Reply, Stop, View
 from gofer_orchestrator.journal import outcome_of
-from gofer_orchestrator.model import REPAIRS, UselessModelError
+from gofer_orchestrator.model import REPAIRS
 from gofer_orchestrator.routines.recorder import Recorder
 
 _SAME_MOVE_LIMIT = 3
 _WAITS_LIMIT = 12
+_PREPARATIONS = ("wait",)
 
 
 class StepLoop:
     def __init__(self, bench: Workbench, recorder: Recorder, history: list[str]) -> None:
         self.steps = max((entry.step for entry in bench.journal.entries), default=0)
+        self._last_step = self.steps + bench.job.max_steps
         self._bench = bench
         self._recorder = recorder
         self._history = history
@@ -36,9 +36,13 @@ class StepLoop:
         bench = self._bench
         while True:
             page = await self._observe()
-            if self.steps >= bench.job.max_steps:
-                reason = f"The task was not finished within its limit of {self.steps} steps."
-                return await self._fail(page, "max_steps", reason)
+            if page.folded and bench.job.kind == "extraction":
+                return self._fail("page_too_long", "The page is too long to be read whole.")
+            if self.steps >= self._last_step:
+                reason = (
+                    f"The task was not finished within its limit of {bench.job.max_steps} steps."
+                )
+                return self._fail("max_steps", reason)
             self.steps += 1
             read = partial(reply.read, job=bench.job, elements=page.elements)
             decided = await bench.model.ask(
@@ -46,19 +50,21 @@ class StepLoop:
             )
             if decided.note:
                 self._history.append(f"Your note: {decided.note}")
-                await bench.tell(decided.note, thought=True)
+                await bench.ctx.tell(decided.note, thought=True)
             if self._is_stuck(page, decided):
                 reason = "The agent kept repeating itself while the page stayed the same."
-                return await self._fail(page, "stuck", reason)
+                return self._fail("stuck", reason)
             if result := await self._follow(page, decided):
                 return result
 
     async def _observe(self) -> Observation:
-        view, self._view = self._view, None
+        job, view, self._view = self._bench.job, self._view, None
         return await self._bench.browser.call(
             browser.OBSERVE,
             find=view.text if view and view.do == "find" else "",
             part=view.part if view and view.do == "read" else 0,
+            whole=job.kind == "extraction" or bool(view and view.do == "read" and not view.part),
+            selector=job.selector,
             screenshot=self._failed or bool(view and view.do == "look"),
         )
 
@@ -72,9 +78,11 @@ class StepLoop:
 
     async def _follow(self, page: Observation, decided: Reply) -> BlockResult | None:
         self._failed = False
+        journal, kind = self._bench.journal, self._bench.job.kind
         for number, move in enumerate(decided.moves, 1):
             entry = await execute(
-                self._bench,
+                journal,
+                self._bench.browser,
                 move.action,
                 page.elements.get(move.action.ref or "", ""),
                 step=self.steps,
@@ -93,10 +101,25 @@ class StepLoop:
                 if number < len(decided.moves):
                     self._history.append("- The rest of that reply's actions were not run.")
                 return None
+        acted = journal.entries[len(journal.entries) - len(decided.moves) :]
+        if kind == "download" and (result := evidence.of_downloads(acted)):
+            self._recorder.finish_by_effect(acted)
+            return result
+        if (
+            kind == "action"
+            and any(entry.kind not in _PREPARATIONS for entry in acted)
+            and not decided.then
+        ):
+            self._recorder.finish_by_effect(acted)
+            return evidence.of_actions(acted)
         match decided.then:
             case View() as view:
                 self._view = view
-                shown = {"find": f' "{view.text}"', "read": f" part {view.part}", "look": ""}
+                shown = {
+                    "find": f' "{view.text}"',
+                    "read": f" part {view.part or 'all'}",
+                    "look": "",
+                }
                 self._history.append(f"- {view.do}{shown[view.do]}")
             case Done() as done:
                 return await self._check(page, done, decided.note)
@@ -114,7 +137,10 @@ class StepLoop:
         bench = self._bench
         findings = await evidence.gather(bench, done.evidence)
         objection = evidence.objection(findings, done.changed)
-        if not objection and evidence.is_weak(findings, done.changed):
+        if bench.job.kind == "download" and not findings.files:
+            objection = "no file has been downloaded"
+        only_reads = bench.job.kind == "extraction"
+        if not objection and not only_reads and evidence.is_weak(findings, done.changed):
             verdict = await judge.validate(bench, self._history, page, done)
             objection = None if verdict.met else f"a second check says: {verdict.reason}"
         await self._record_ending(
@@ -128,7 +154,7 @@ class StepLoop:
             reason = (
                 f"The agent said that it was done, but that could not be confirmed: {objection}"
             )
-            return await self._fail(page, "unverified", reason)
+            return self._fail("unverified", reason)
         await self._recorder.finish(done, findings)
         return BlockResult(
             status="completed",
@@ -144,16 +170,11 @@ class StepLoop:
         entry = await journal.intend(kind, summary, step=self.steps, reasoning=note)
         await journal.conclude(entry, Outcome(error=objection))
 
-    async def _fail(self, page: Observation, category: str, reason: str) -> BlockResult:
-        errors = []
-        if self._bench.job.error_code_mapping:
-            with suppress(ModelError, UselessModelError):  # the failure itself matters more
-                errors = await judge.classify(self._bench, self._history, page, reason)
+    def _fail(self, category: str, reason: str) -> BlockResult:
         return BlockResult(
             status="failed",
             failure_reason=self._with_obstacle(reason),
             failure_category=category,
-            errors=errors,
         )
 
     def _with_obstacle(self, reason: str) -> str:

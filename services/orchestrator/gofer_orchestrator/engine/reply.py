@@ -37,7 +37,7 @@ class Move(Declared):
 class View(BaseModel, coerce_numbers_to_str=True):
     do: Literal["find", "read", "look"]
     text: str = ""
-    part: int = Field(default=1, ge=1)
+    part: int = Field(default=0, ge=0)
 
 
 class Done(Declared):
@@ -74,7 +74,7 @@ def read(raw: dict[str, Any], job: Job, elements: dict[str, str]) -> Reply:
         if fields.get("do") in ("find", "read", "look"):
             reply.then = View.model_validate(fields)
         elif fields.get("do") not in ("done", "stop"):
-            reply.moves.append(_move(fields, elements))
+            reply.moves.append(_move(fields, job, elements))
             continue
         elif not reply.moves:  # after actions, the model hasn't yet seen what they did
             reply.then = _ending(fields, job)
@@ -82,9 +82,11 @@ def read(raw: dict[str, Any], job: Job, elements: dict[str, str]) -> Reply:
     return reply
 
 
-def _move(fields: dict[str, Any], elements: dict[str, str]) -> Move:
+def _move(fields: dict[str, Any], job: Job, elements: dict[str, str]) -> Move:
     move = Move.model_validate({**fields, "action": fields})
     action = move.action
+    if job.kind == "extraction" and action.do not in ("scroll", "hover", "wait"):
+        raise FaultyReplyError(f"this task only reads the page, so it can't {action.do}")
     if action.ref is not None:
         action.ref = action.ref.strip("[]")
         if action.ref not in elements:
@@ -101,6 +103,7 @@ def _ending(fields: dict[str, Any], job: Job) -> Done | Stop:
             raise FaultyReplyError(f'"code" must be one of {", ".join(job.error_code_mapping)}')
         ending.code = None
     if isinstance(ending, Done):
+        ending.changed &= job.kind != "extraction"
         if isinstance(job.data_schema, str) and ending.data is None:
             raise FaultyReplyError('done needs "data"')
         if faults := data_schema.violations(job.data_schema, ending.data):

@@ -8,10 +8,12 @@ from gofer_common import places, quotes
 from gofer_common.contracts.actions import AnyAction, Fill, Goto, Select
 from gofer_common.contracts.browser import Outcome
 from gofer_common.contracts.routine import MAX_STEPS, Effect, Finish, Routine, Step
+from gofer_common.tables import JournalEntry
 from gofer_orchestrator.engine.evidence import Findings
 from gofer_orchestrator.engine.executor import summarize
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.engine.reply import Done, Move
+from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.routines import extractor
 
 _NOTHING_TO_DERIVE = ("scroll", "back", "wait")
@@ -46,15 +48,11 @@ class Recorder:
             return
         self.steps.append(
             Step(
-                page=places.pattern(outcome.url, self._bench.job.url),
+                page=places.pattern(outcome.url, self._bench.job.home),
                 action=self._portable(move.action, outcome.url),
                 target=outcome.target,
                 repeatable=move.repeatable,
-                effect=Effect(
-                    navigates=outcome.navigated and move.action.do != "wait",
-                    downloads=len(outcome.downloads),
-                    commits=outcome.sent and not move.repeatable,
-                ),
+                effect=effect_of(outcome, move.action, move.repeatable),
             )
         )
 
@@ -65,6 +63,12 @@ class Recorder:
             self._finish = await self._learn_finish(done, findings)
         except extractor.UnreadableError as error:
             self.live_because = f"finishing needs the model: {error}"
+
+    def finish_by_effect(self, acted: list[JournalEntry]) -> None:
+        """For a job that ends with its actions, or with its file."""
+        if not self.live_because:
+            names = [name for entry in acted for name in outcome_of(entry).downloads]
+            self._finish = Finish(page="", files=extensions(names), fresh=False, acted=True)
 
     def _underivable(self, move: Move, outcome: Outcome) -> str | None:
         action = move.action
@@ -77,14 +81,14 @@ class Recorder:
         if action.ref and outcome.target is None:
             return outcome.not_durable or "its element can't be described"
         # A check on what the model declared: a year or an id that isn't in the task came elsewhere.
-        given = re.sub(r"\D", "", f"{self._bench.job.goal} {self._bench.job.url}")
+        given = re.sub(r"\D", "", f"{self._bench.job.goal} {self._bench.job.home}")
         if any(digits not in given for digits in re.findall(r"\d{3,}", _value_of(action))):
             return "its value holds a number that the task doesn't give"
         return None
 
     def _portable(self, action: AnyAction, page_url: str) -> AnyAction:
         if isinstance(action, Goto):
-            url, home = urljoin(page_url, action.url), places.origin(self._bench.job.url or "")
+            url, home = urljoin(page_url, action.url), places.origin(self._bench.job.home or "")
             return Goto(url=url.removeprefix(home) if places.origin(url) == home else url)
         return action.model_copy(update={"ref": None})
 
@@ -92,6 +96,8 @@ class Recorder:
         job = self._bench.job
         if not done.derivable or done.code:
             raise extractor.UnreadableError("it takes a judgement of the page")
+        if job.kind == "action":
+            raise extractor.UnreadableError("there was nothing to do")
         if done.changed and not findings.fresh:
             raise extractor.UnreadableError("the page doesn't confirm the change")
         learned, shown = None, {}
@@ -111,13 +117,25 @@ class Recorder:
         if not (texts or url or findings.files or (learned and not done.changed)):
             raise extractor.UnreadableError("its evidence would differ on another day")
         return Finish(
-            page=places.pattern(findings.url, job.url),
+            page=places.pattern(findings.url, job.home),
             quotes=texts,
             url=url,
-            files=[PurePosixPath(name).suffix.lower() for name in findings.files],
+            files=extensions(findings.files),
             fresh=findings.fresh and bool(texts or url),
             extractor=learned,
         )
+
+
+def effect_of(outcome: Outcome, action: AnyAction, repeatable: bool) -> Effect:
+    return Effect(
+        navigates=outcome.navigated and action.do != "wait",
+        downloads=len(outcome.downloads),
+        commits=outcome.sent and not repeatable,
+    )
+
+
+def extensions(names: list[str]) -> list[str]:
+    return sorted(PurePosixPath(name).suffix.lower() for name in names)
 
 
 def _value_of(action: AnyAction) -> str:

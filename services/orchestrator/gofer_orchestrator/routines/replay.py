@@ -1,8 +1,5 @@
 """Replays a routine with no model, checking each page, target and effect on the way."""
 
-from collections import Counter
-from pathlib import PurePosixPath
-
 from gofer_common import data_schema, places
 from gofer_common.contracts.actions import Goto
 from gofer_common.contracts.agent import BlockResult, Evidence
@@ -13,7 +10,7 @@ from gofer_orchestrator.engine.executor import execute, history_line
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.routines import extractor
-from gofer_orchestrator.routines.recorder import Recorder
+from gofer_orchestrator.routines.recorder import Recorder, effect_of, extensions
 
 
 class MismatchError(Exception):
@@ -24,13 +21,15 @@ async def replay(
     bench: Workbench, routine: Routine, recorder: Recorder, history: list[str]
 ) -> BlockResult:
     """What is done goes into `recorder` and `history`, for the model to take over from."""
+    start = len(bench.journal.entries)
     for number, step in enumerate(routine.steps, 1):
         target = step.target
         action = step.action
         if isinstance(action, Goto) and action.url.startswith("/"):
-            action = Goto(url=places.origin(bench.job.url or "") + action.url)
+            action = Goto(url=places.origin(bench.job.home or "") + action.url)
         entry = await execute(
-            bench,
+            bench.journal,
+            bench.browser,
             action,
             f'{target.role} "{target.name}"' if target else "",
             reasoning=_reason(step),
@@ -39,18 +38,23 @@ async def replay(
             again=True,  # the learned run sent it this often
             target=target,
             page=step.page,
-            start_url=bench.job.url,
+            start_url=bench.job.home,
             effect=step.effect,
         )
         outcome = outcome_of(entry)
         history.append(history_line(entry))
         if problem := _problem(step, outcome):
             if outcome.performed:
-                recorder.steps.append(step.model_copy(update={"effect": _effect(step, outcome)}))
+                recorder.steps.append(
+                    step.model_copy(update={"effect": effect_of(outcome, action, step.repeatable)})
+                )
             raise MismatchError(f"step {number}, {entry.summary}, didn't match: {problem}")
         recorder.steps.append(step)
     if routine.finish is None:
         raise MismatchError(routine.live_because or "the routine ends here")
+    if routine.finish.acted:
+        acted = bench.journal.entries[start:]
+        return evidence.of_downloads(acted) or evidence.of_actions(acted)
     result = await _finish(bench, routine.finish)
     summary = "done: " + "; ".join(each.value for each in result.evidence)[:300]
     await bench.journal.conclude(
@@ -74,16 +78,6 @@ def _problem(step: Step, outcome: Outcome) -> str | None:
     return outcome.error
 
 
-def _effect(step: Step, outcome: Outcome) -> object:
-    return step.effect.model_copy(
-        update={
-            "navigates": outcome.navigated,
-            "downloads": len(outcome.downloads),
-            "commits": outcome.sent and not step.repeatable,
-        }
-    )
-
-
 async def _finish(bench: Workbench, finish: Finish) -> BlockResult:
     record = None
     if finish.extractor:
@@ -99,11 +93,10 @@ async def _finish(bench: Workbench, finish: Finish) -> BlockResult:
     for name, text in record.shown.items() if record else ():
         quotes = [quote.replace(f"{{{name}}}", text) for quote in quotes]
     findings = await evidence.gather(bench, quotes, patient=True)
-    here = places.pattern(findings.url, bench.job.url)
+    here = places.pattern(findings.url, bench.job.home)
     if here != finish.page:
         raise MismatchError(f"it ended on {here}, not on {finish.page}")
-    extensions = Counter(PurePosixPath(name).suffix.lower() for name in findings.files)
-    if extensions != Counter(finish.files):
+    if extensions(findings.files) != sorted(finish.files):
         raise MismatchError(f"it downloaded {findings.files or 'nothing'}, not {finish.files}")
     if finish.url:
         findings.evidence.append(

@@ -1,0 +1,40 @@
+"""Adding a file to a run's downloads, from the browser or from a block."""
+
+from typing import IO
+
+from sqlalchemy import func
+from sqlmodel import select
+
+from gofer_common.db import owned
+from gofer_common.filenames import safe_name, unused_name
+from gofer_common.platform import Platform
+from gofer_common.tables import Artifact
+
+
+async def save_download(
+    platform: Platform,
+    org_id: str,
+    run_id: str,
+    filename: str,
+    content: bytes | IO[bytes],
+    action_id: str | None = None,
+) -> Artifact:
+    """Never overwrites. The same bytes under the same name, as a retry fetches, are kept once."""
+    name = safe_name(filename)
+    artifact = await platform.store.put(org_id, run_id, "download", name, content)
+    artifact.action_id = action_id
+    files = Artifact.run_id == run_id, Artifact.kind == "download"
+    async with platform.db.transaction() as session:
+        # The items of a parallel loop may be saving the same name.
+        await session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(run_id, 0))))
+        same = owned(Artifact, org_id).where(
+            *files, Artifact.filename == name, Artifact.sha256 == artifact.sha256
+        )
+        if earlier := (await session.exec(same)).first():
+            return earlier
+        taken = await session.exec(
+            select(Artifact.filename).where(Artifact.org_id == org_id, *files)
+        )
+        artifact.filename = unused_name(name, set(taken))
+        session.add(artifact)
+    return artifact

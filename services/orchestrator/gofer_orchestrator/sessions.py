@@ -1,0 +1,87 @@
+"""Finding, opening and closing browser sessions.
+
+A lane is the workflow that uses a session: a run's, or that of one item of a parallel loop.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from sqlmodel import col
+
+from gofer_common.contracts import browser
+from gofer_common.contracts.agent import RunSpec
+from gofer_common.db import owned
+from gofer_common.errors import SessionLostError, UnavailableError
+from gofer_common.ids import new_id
+from gofer_common.platform import Platform
+from gofer_common.tables import BrowserSession, Run
+from gofer_orchestrator.browser import Browser
+from gofer_orchestrator.waiting import WaitingError
+
+_BUSY_WAIT_S = 1
+
+
+async def of_lane(platform: Platform, org_id: str, lane: str, epoch: int = 0) -> list[Browser]:
+    return await _open_ones(platform, org_id, BrowserSession.lane == lane, epoch)
+
+
+async def find(
+    platform: Platform, org_id: str, lane: str, epoch: int, begin: dict[str, Any]
+) -> Browser | None:
+    """The lane's session, taken over for a block, if it is alive."""
+    for session in await of_lane(platform, org_id, lane, epoch):
+        with suppress(SessionLostError, UnavailableError):
+            await session.begin(begin)
+            return session
+        await session.close()
+    return None
+
+
+async def open_new(platform: Platform, run: Run, spec: RunSpec, lane: str, epoch: int) -> Browser:
+    request = browser.OpenSession(
+        org_id=run.org_id,
+        session_id=new_id("pbs"),
+        run_id=run.id,
+        lane=lane,
+        headed=spec.headed,
+        timezone=spec.agent.workflow_definition.browser_settings.timezone_id,
+    )
+    try:
+        opened = await platform.bus.call(browser.OPEN, request)
+    except UnavailableError:
+        # Those who wait for this lane must not hold the browsers that it waits for.
+        waiters = {
+            run.parent_workflow_id or "",
+            *_ancestors(lane),
+            *_ancestors(run.parent_workflow_id),
+        }
+        await _close(platform, run.org_id, col(BrowserSession.lane).in_(waiters - {lane}))
+        raise WaitingError(_BUSY_WAIT_S) from None
+    return Browser(platform, run.org_id, request.session_id, opened.worker_id, epoch)
+
+
+async def close_lane(platform: Platform, org_id: str, lane: str) -> None:
+    await _close(platform, org_id, BrowserSession.lane == lane)
+
+
+async def close_run(platform: Platform, org_id: str, run_id: str) -> None:
+    await _close(platform, org_id, BrowserSession.run_id == run_id)
+
+
+def _ancestors(lane: str | None) -> list[str]:
+    parts = (lane or "").split("/")
+    return ["/".join(parts[:length]) for length in range(2, len(parts))]
+
+
+async def _close(platform: Platform, org_id: str, which: Any) -> None:
+    for session in await _open_ones(platform, org_id, which):
+        await session.close()
+
+
+async def _open_ones(platform: Platform, org_id: str, which: Any, epoch: int = 0) -> list[Browser]:
+    rows = await platform.db.all(
+        owned(BrowserSession, org_id)
+        .where(which, col(BrowserSession.closed_at).is_(None))
+        .order_by(col(BrowserSession.created_at).desc())
+    )
+    return [Browser(platform, org_id, row.id, row.worker_id, epoch) for row in rows]
