@@ -52,7 +52,7 @@ class Checkpoints:
         self._uploads: list[asyncio.Task[None]] = []
 
     async def save(self, key: str, page: Snapshot, passing: list[str] | None = None) -> None:
-        """The state is read now, and stored in the background. `passing` are lines a submit added."""
+        """Read the state now, and store it in the background. `passing`: a submit's new lines."""
         if passing is not None:
             self._flash = passing if len(passing) <= _FLASH_LINES else []
         current = self._tabs.current

@@ -63,7 +63,8 @@ class Witness:
 
     async def snapshot(self, forget_toasts: bool = False) -> Snapshot:
         texts, errors, open_form = list(self._dialogs), [], False
-        page, fields = self._tabs.current, []
+        page = self._tabs.current
+        fields: list[list[Any]] = []
         for seen in await visible_frames(page):
             with suppress(runtime.FrameGoneError, *([BrowserError] if seen.path else [])):
                 limit = {"limit_s": 5} if seen.path else {}

@@ -32,5 +32,5 @@ class Program:
         for label in graph.order:
             block = by_label[label]
             self.blocks[label] = Placed(block, loops, graph.next[label], len(self.blocks))
-            if block.body:
-                self._place(block.body, (*loops, label))
+            if block.children:
+                self._place(block.children, (*loops, label))

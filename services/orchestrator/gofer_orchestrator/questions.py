@@ -44,7 +44,7 @@ class _Errors(BaseModel):
 
 
 async def answer(ctx: "Context", prompt: str, schema: JsonValue) -> JsonValue:
-    def read(raw: dict[str, Any]) -> Any:
+    def read(raw: dict[str, JsonValue]) -> JsonValue:
         if "answer" not in raw:
             raise FaultyReplyError('it has no "answer"')
         if faults := data_schema.violations(schema, raw["answer"]):

@@ -1,6 +1,7 @@
 """Going on from a failure: what was finished is kept, and what committed is never done again."""
 
 from collections.abc import Sequence
+from typing import TypeVar
 
 from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
@@ -12,6 +13,7 @@ from gofer_orchestrator import outputs
 from gofer_orchestrator.journal import entry_id, outcome_of
 from gofer_orchestrator.program import Program
 
+RowT = TypeVar("RowT", BlockRun, JournalEntry, Artifact)
 Place = tuple[str, tuple[int, ...]]  # a block's label, and the iteration of each loop around it
 
 
@@ -26,18 +28,14 @@ async def carry_over(session: AsyncSession, run: Run, program: Program) -> None:
     assert run.rerun_of
     old_rows, old_entries = await _history(session, run.org_id, run.rerun_of)
     rows = {
-        old.id: BlockRun(**old.model_dump() | {"id": new_id("wrb"), "run_id": run.id})
+        old.id: _copy(old, new_id("wrb"), run)
         for old in old_rows
     }
     entries = []
     for old in old_entries:
         if row := rows.get(old.block_run_id):
-            entry = JournalEntry(**old.model_dump())
-            entry.id, entry.run_id, entry.block_run_id = (
-                entry_id(row.id, old.position),
-                run.id,
-                row.id,
-            )
+            entry = _copy(old, entry_id(row.id, old.position), run)
+            entry.block_run_id = row.id
             # The site refused it, and a person asks for it again.
             entry.committed &= row.status == "completed" or not outcome_of(old).rejected
             entries.append(entry)
@@ -50,7 +48,11 @@ async def carry_over(session: AsyncSession, run: Run, program: Program) -> None:
         Artifact.run_id == run.rerun_of, Artifact.kind == "download"
     )
     for file in await session.exec(files):
-        session.add(Artifact(**file.model_dump() | {"id": new_id("a"), "run_id": run.id}))
+        session.add(_copy(file, new_id("a"), run))
+
+
+def _copy(row: RowT, row_id: str, run: Run) -> RowT:
+    return row.model_validate(row.model_dump() | {"id": row_id, "run_id": run.id})
 
 
 async def _history(
@@ -80,7 +82,7 @@ def _sort_out(
         follows = aftermath.includes(lineage)
         if finally_again and lineage[0][0] == program.finally_label:
             row.superseded = True
-        elif program.blocks[row.label].block.body:
+        elif program.blocks[row.label].block.children:
             if follows and lineage[-1] not in around_sent:
                 row.superseded = True
             elif follows or lineage[-1] in aftermath.places:
@@ -110,7 +112,7 @@ def _resume(row: BlockRun) -> None:
 def _is_shrugged_off(row: BlockRun, program: Program) -> bool:
     block = program.blocks[row.label].block
     tolerated = block.continue_on_failure and not (row.result or {"stops": "run"}).get("stops")
-    return tolerated and not row.path and not block.body
+    return tolerated and not row.path and not block.children
 
 
 def _lineage(row: BlockRun, program: Program) -> list[Place]:

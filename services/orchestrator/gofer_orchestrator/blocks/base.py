@@ -67,7 +67,7 @@ class Block(BaseModel, use_attribute_docstrings=True, protected_namespaces=()):
         return False
 
     @property
-    def body(self) -> list["Block"]:
+    def children(self) -> list["Block"]:
         """The blocks inside a loop."""
         return []
 

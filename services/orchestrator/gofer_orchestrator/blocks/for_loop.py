@@ -67,7 +67,7 @@ class ForLoop(Loop):
     async def _read_off_page(self, ctx: Context) -> list[Any]:
         schema = await ctx.variables.render_schema(self.data_schema)
         if not (isinstance(schema, dict) and schema.get("type") == "array"):
-            item = {"description": schema} if isinstance(schema, str) else schema or {}
+            item: Any = {"description": schema} if isinstance(schema, str) else schema or {}
             schema = {"type": "array", "items": item}
         goal = await ctx.variables.render(self.loop_variable_reference or "")
         result = await drive.run(ctx, Job(goal=goal, data_schema=schema, kind="extraction"))

@@ -26,7 +26,7 @@ class Loop(Block):
     """The blocks to repeat."""
 
     @property
-    def body(self) -> list[Block]:
+    def children(self) -> list[Block]:
         return self.loop_blocks
 
     async def conclude(self, ctx: Context, items: list[Any] | None) -> BlockResult:

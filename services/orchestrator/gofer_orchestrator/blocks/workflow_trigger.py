@@ -68,7 +68,7 @@ class WorkflowTrigger(Block):
         db, journal, parent = ctx.platform.db, ctx.journal, ctx.run
         last = next(reversed(journal.commits), None)
         child_id = (last.outcome or {})["value"] if last else new_id("wr")
-        earlier = last and await db.first(owned(Run, parent.org_id).where(Run.id == child_id))
+        earlier = await db.first(owned(Run, parent.org_id).where(Run.id == child_id))
         # After a retry or a rerun, a child that failed goes on from its own failure.
         if last and earlier and not (last.created_at < ctx.row.created_at and _failed(earlier)):
             return earlier

@@ -111,8 +111,8 @@ async def _resume(bench: Workbench) -> BlockResult:
         " in a new browser, where whatever was typed and not submitted is gone" if restored else ""
     )
     history.append(
-        f"The run was interrupted here, and has resumed{lost}. Carry on. What the page showed after "
-        "the last submit can still be quoted as evidence."
+        f"The run was interrupted here, and has resumed{lost}. Carry on. What the page showed "
+        "after the last submit can still be quoted as evidence."
     )
     recorder = Recorder(bench)
     recorder.live_because = "the run was interrupted"
