@@ -1,0 +1,1 @@
+"""Agent files: reading them, checking them, and the order of their blocks."""
