@@ -76,7 +76,7 @@ def test_no_request_reaches_a_denied_address(drive, site, denied):
 def test_a_refused_start_page_says_how_to_allow_it(api, model, denied):
     result = runs.run(api, "Look", denied.url)
     assert (result["status"], result["failure_category"]) == ("failed", "refused")
-    assert f"allow-hosts 127.0.0.1:{denied.port}" in result["failure_reason"]
+    assert f"config allow 127.0.0.1:{denied.port}" in result["failure_reason"]
     assert not denied.requests
     assert not model.views
 

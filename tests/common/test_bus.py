@@ -103,6 +103,21 @@ async def test_a_caller_hears_of_a_silent_or_stopping_service(platform, method, 
         await waiting
 
 
+async def test_a_caller_waits_only_while_the_handler_says_that_it_works(
+    platform, method, monkeypatch
+):
+    async def slow(request):
+        await asyncio.sleep(1.5)
+        return Said(text="done")
+
+    await platform.bus.serve(method, slow)
+    monkeypatch.setattr(bus, "_SILENCE_S", 1)
+    with pytest.raises(UnavailableError, match="is silent"):
+        await platform.bus.call(method, Ask())
+    monkeypatch.setattr(bus, "_WORKING_S", 0.05)
+    assert await platform.bus.call(method, Ask()) == Said(text="done")
+
+
 async def test_the_handler_continues_the_callers_trace(platform, method):
     async def tell_trace(_):
         return Said(text=traceparent())

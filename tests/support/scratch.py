@@ -56,7 +56,7 @@ async def add_run(platform, org_id=None, **fields):
         run_type="task_v2",
         title="A test",
         request={},
-        definition={"blocks": []},
+        spec={},
         **fields,
     )
     await platform.db.add(run)

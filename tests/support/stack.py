@@ -48,6 +48,8 @@ def error_of(result):
 
 
 class Stack:
+    command = (GOFER,)
+
     def __init__(self, home, env=None):
         """`env` is added to the environment of `gofer up`."""
         self.home = Path(home)
@@ -59,7 +61,7 @@ class Stack:
     def launch(self):
         with self.output.open("w") as output:
             self.process = subprocess.Popen(
-                [GOFER, "up", "--port", str(self.port)],
+                [*self.command, "up", "--port", str(self.port)],
                 env=self.environment(self.env),
                 stdin=subprocess.DEVNULL,
                 stdout=output,

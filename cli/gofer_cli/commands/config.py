@@ -48,6 +48,18 @@ def set_value(
 
 
 @app.command()
+def allow(host: Annotated[str, typer.Argument(help="`host` or `host:port`.")]) -> None:
+    """Let runs reach one more private host."""
+    settings = {
+        each["name"]: each["value"] for each in connect().operator("GET", "/operator/config")
+    }
+    hosts = [each.strip() for each in settings.get("GOFER_ALLOW_HOSTS", "").split(",")]
+    allowed = ",".join(dict.fromkeys(filter(None, [*hosts, host])))
+    _save("GOFER_ALLOW_HOSTS", allowed)
+    notice(f"Runs may reach: {allowed}")
+
+
+@app.command()
 def unset(name: Name) -> None:
     """Remove a setting."""
     setting = _setting(name)

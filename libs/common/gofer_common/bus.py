@@ -1,10 +1,12 @@
 """Requests between services over NATS, with deadlines, concurrency, traces and typed errors."""
 
 import asyncio
+import itertools
 import json
 import logging
 import traceback
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -13,6 +15,7 @@ from faststream.nats import NatsBroker
 from faststream.nats.annotations import NatsMessage
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.js.api import Header
 from pydantic import BaseModel
 
 from gofer_common.errors import GoferError, InvalidError, UnavailableError
@@ -23,6 +26,11 @@ log = logging.getLogger(__name__)
 MAX_MESSAGE_BYTES = 1_000_000
 _MAX_ERROR_CHARACTERS = 20_000
 _DRAIN_S = 3
+# A handler says that it is still at work, so that a caller needn't wait out a long deadline (for
+# a model, hours) on a service that was killed.
+_WORKING_S = 2
+_SILENCE_S = 12
+_NO_RESPONDERS = "503"
 
 
 class Message(BaseModel, hide_input_in_errors=True):
@@ -60,10 +68,14 @@ class Bus:
         )
         self._telemetry = telemetry
         self._handling: set[asyncio.Task[None]] = set()
+        self._waiting: dict[str, asyncio.Queue[Msg]] = {}
+        self._calls = itertools.count()
 
     async def connect(self) -> None:
         self.connection = await self._broker.connect()
         await self._broker.start()
+        self._inbox = self.connection.new_inbox()
+        await self.connection.subscribe(f"{self._inbox}.*", cb=self._hear)
 
     async def drain(self) -> None:
         """Give the requests in hand a moment to finish, then stop them and tell their callers."""
@@ -86,17 +98,21 @@ class Bus:
         timeout_s: float | None = None,
     ) -> ReplyT:
         """Raises the handler's own GoferError, or UnavailableError if nothing answers."""
+        payload = _encode(request, f"The request to {method.service}")
+        reply_to = f"{self._inbox}.{next(self._calls)}"
+        heard = self._waiting[reply_to] = asyncio.Queue[Msg]()
+        headers = {"traceparent": traceparent() or "-"}
         try:
-            answer = await self.connection.request(
-                method.subject(request.org_id, owner),
-                _encode(request, f"The request to {method.service}"),
-                timeout=timeout_s or method.timeout_s,
-                headers={"traceparent": traceparent() or "-"},
-            )
-        except nats.errors.NoRespondersError:
-            raise UnavailableError(f"No {method.service} service is taking requests.") from None
-        except nats.errors.Error as error:
-            raise UnavailableError(f"The {method.service} service is silent ({error}).") from None
+            async with asyncio.timeout(timeout_s or method.timeout_s):
+                subject = method.subject(request.org_id, owner)
+                await self.connection.publish(subject, payload, reply_to, headers)
+                answer = await _last_word(heard)
+        except (TimeoutError, nats.errors.Error):
+            raise UnavailableError(f"The {method.service} service is silent.") from None
+        finally:
+            del self._waiting[reply_to]
+        if (answer.headers or {}).get(Header.STATUS) == _NO_RESPONDERS:
+            raise UnavailableError(f"No {method.service} service is taking requests.")
         if category := (answer.headers or {}).get("error"):
             raise GoferError.of(category, json.loads(answer.data))
         return method.reply.model_validate_json(answer.data)
@@ -127,6 +143,16 @@ class Bus:
         await self.connection.flush()
         return subscriber.stop
 
+    async def _hear(self, message: Msg) -> None:
+        if heard := self._waiting.get(message.subject):
+            heard.put_nowait(message)
+
+    async def _keep_saying_so(self, message: Msg) -> None:
+        while True:
+            await asyncio.sleep(_WORKING_S)
+            with suppress(nats.errors.Error):
+                await self.connection.publish(message.reply, headers={"working": "yes"})
+
     async def _answer(
         self,
         method: Method[RequestT, ReplyT],
@@ -134,12 +160,12 @@ class Bus:
         message: Msg,
     ) -> None:
         name = f"{method.service}.{method.name}"
+        working = asyncio.create_task(self._keep_saying_so(message))
         try:
             with self._telemetry.span(name, (message.headers or {}).get("traceparent", "")):
                 reply = await handler(method.request.model_validate_json(message.data))
             await self.connection.publish(message.reply, _encode(reply, f"The reply of {name}"))
         except asyncio.CancelledError:
-            # Or the caller would wait out its deadline, which for a model can be hours.
             await self._refuse(message, UnavailableError(f"The {method.service} service stopped."))
             raise
         except Exception as error:
@@ -149,11 +175,21 @@ class Bus:
                 log.error("%s raised %s\n%s", name, type(error).__name__, frames)
                 error = UnavailableError(f"{name} failed ({type(error).__name__}); see the log.")
             await self._refuse(message, error)
+        finally:
+            working.cancel()
 
     async def _refuse(self, message: Msg, error: GoferError) -> None:
         # An error that quotes a page may not fit in a message, and would then never arrive.
         payload = json.dumps(str(error)[:_MAX_ERROR_CHARACTERS]).encode()
         await self.connection.publish(message.reply, payload, headers={"error": error.category})
+
+
+async def _last_word(heard: asyncio.Queue[Msg]) -> Msg:
+    while True:
+        async with asyncio.timeout(_SILENCE_S):
+            message = await heard.get()
+        if "working" not in (message.headers or {}):
+            return message
 
 
 async def _undecoded(message: Any) -> None:

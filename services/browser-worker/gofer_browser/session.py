@@ -24,6 +24,7 @@ from gofer_browser.tabs import Tabs
 from gofer_browser.witness import Witness
 from gofer_common.bus import Message
 from gofer_common.contracts import browser
+from gofer_common.contracts.actions import PageCall
 from gofer_common.errors import InvalidError, RefusedError, SupersededError, UnreachableError
 from gofer_common.platform import Platform
 from gofer_common.tables import JournalEntry
@@ -156,7 +157,9 @@ class Session:
         action, tabs, files = act.action, self.tabs, self.files
         await aim(hand, act, outcome, self._documents, self.block.goal)
         outcome.url = tabs.current.url
-        if action.may_commit:
+        if isinstance(action, PageCall):  # code decides for itself what it repeats
+            outcome.fingerprint = action.fingerprint
+        elif action.may_commit:
             what = hand.aimed.get("submission") or outcome.url
             keys = getattr(action, "keys", "enter").lower().replace("enter", "")
             outcome.fingerprint = hashlib.sha256(f"{keys} {what}".encode()).hexdigest()[:32]

@@ -38,9 +38,14 @@ class Video:
         return self.file if self._started is not None else None
 
     def discard(self) -> None:
-        self._thread.submit(self._container.close)
-        self._thread.submit(self.file.close)
+        self._thread.submit(self._release)
         self._thread.shutdown(wait=False)
+
+    def _release(self) -> None:
+        self._container.close()
+        self.file.close()
+        # The codecs hold tens of megabytes, and the session around them waits for a collection.
+        del self._container, self._stream, self._decoder
 
     def _encode(self, jpeg: bytes, at: float) -> None:
         self._started = self._started or at

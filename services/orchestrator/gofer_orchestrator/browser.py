@@ -1,6 +1,5 @@
 """A handle on a browser session, which some worker owns."""
 
-import asyncio
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -8,14 +7,12 @@ from sqlmodel import col, update
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts import browser
-from gofer_common.errors import GoferError, SessionLostError
+from gofer_common.errors import GoferError
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, now
 
 RequestT = TypeVar("RequestT", bound=Request)
 ReplyT = TypeVar("ReplyT", bound=Message)
-
-_LEASE_CHECK_S = 2
 
 
 class Browser:
@@ -30,19 +27,8 @@ class Browser:
         self._address: dict[str, Any] = {"org_id": org_id, "session_id": session_id, "epoch": epoch}
 
     async def call(self, method: Method[RequestT, ReplyT], **fields: Any) -> ReplyT:
-        """A dead worker sends no reply, so a slow command is given up when its lease runs out."""
         request = method.request(**self._address, **fields)
-        answer = asyncio.create_task(self._platform.bus.call(method, request, self._worker_id))
-        try:
-            while not (await asyncio.wait([answer], timeout=_LEASE_CHECK_S))[0]:
-                session = await self._platform.db.get(
-                    BrowserSession, self._org_id, self.id, "browser session"
-                )
-                if session.lease_until < now():
-                    raise SessionLostError("The browser worker stopped.")
-            return answer.result()
-        finally:
-            answer.cancel()
+        return await self._platform.bus.call(method, request, self._worker_id)
 
     async def begin(self, fields: dict[str, Any]) -> None:
         self.start_url = (await self.call(browser.BEGIN, **fields)).url

@@ -1,8 +1,11 @@
 """What can be done to a page. Each docstring is the action's line in the model's prompt."""
 
+import hashlib
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import BaseModel, Field, JsonValue
+
+from gofer_common.contracts import page_calls
 
 
 class BaseAction(BaseModel, coerce_numbers_to_str=True):
@@ -149,7 +152,11 @@ class PageCall(BaseAction):
 
     @property
     def may_commit(self) -> bool:
-        return True
+        return self.chain[-1].name in page_calls.COMMITS
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:32]
 
 
 # Blocks use these; the model and routines can't.

@@ -87,8 +87,8 @@ class EgressPolicy:
         if _is_public(address) or any((n, p) in self.allowed for n in names for p in (None, port)):
             return None
         return (
-            f"{place} is a private address, so it was refused. To allow it, add {place} to "
-            f"GOFER_ALLOW_HOSTS (`gofer config set allow-hosts {place}`)."
+            f"{place} is a private address, so it was refused. To allow it, add it to "
+            f"GOFER_ALLOW_HOSTS: `gofer config allow {place}`."
         )
 
     async def resolve(self, host: str, port: int) -> list[Address]:

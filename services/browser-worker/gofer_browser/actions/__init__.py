@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from gofer_browser.actions import dropdown, navigation, pointer, transfer, typing
+from gofer_browser.actions import dropdown, navigation, page_call, pointer, transfer, typing
 from gofer_browser.actions.hand import Hand
 
 PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
@@ -14,6 +14,7 @@ PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
     "fill": typing.fill,
     "goto": navigation.goto,
     "hover": pointer.hover,
+    "page": page_call.page_call,
     "press": typing.press,
     "print": transfer.print_page,
     "scroll": pointer.scroll,

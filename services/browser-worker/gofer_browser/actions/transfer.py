@@ -17,19 +17,27 @@ _SAVE_SHOWN_PDF = """() => {
 }"""
 
 
-async def upload(hand: Hand, action: Upload) -> None:
+async def stage(hand: Hand, wanted: list[str]) -> list[Path]:
+    """Local copies of the run's files, which are the only ones that a page can be given."""
     available = await hand.files.available()
-    if missing := [name for name in action.files if name not in available]:
+    # A file is named as it is, or by the `file_path` or upload address that an agent has for it.
+    by_id = {artifact.id: name for name, artifact in available.items()}
+    names = [by_id.get(last, last) for last in (str(each).rpartition("/")[2] for each in wanted)]
+    if missing := [name for name in names if name not in available]:
         offer = ", ".join(f'"{name}"' for name in available) or "none"
         raise ActionError(f'there is no file "{missing[0]}". The files of this run: {offer}')
     # The browser reads a file only when the form is sent, so it stays until the session ends.
     folder = Path(mkdtemp(dir=hand.files.scratch))
-    paths = [folder / safe_name(name) for name in action.files]
-    for name, path in zip(action.files, paths, strict=True):
+    paths = [folder / safe_name(name) for name in names]
+    for name, path in zip(names, paths, strict=True):
         with path.open("wb") as file:
             async for chunk in hand.platform.store.stream(available[name].key):
                 file.write(chunk)
+    return paths
 
+
+async def upload(hand: Hand, action: Upload) -> None:
+    paths = await stage(hand, action.files)
     if hand.aimed["element"].startswith("file "):
         hand.performed = True
         return await (await runtime.handle(hand.frame, "aimedElement")).set_input_files(paths)

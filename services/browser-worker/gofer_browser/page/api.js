@@ -85,6 +85,7 @@ Object.defineProperty(window, "__gofer", {
     observe, aim, quiet, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
     revertedField, selectNative, aimAtOption, scrollAround,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
+    aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),
     aimedElement: () => aimed.el,
     aimedSurface: () => aimed.surface,
     focus: () => (aimed.el.focus(), {}),

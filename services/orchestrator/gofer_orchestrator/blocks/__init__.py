@@ -2,6 +2,7 @@
 
 from gofer_orchestrator.blocks import (
     action,
+    code,
     conditional,
     extraction,
     file_download,
@@ -35,6 +36,7 @@ BLOCKS: dict[str, type[Block]] = {
         for_loop.ForLoop,
         while_loop.WhileLoop,
         conditional.Conditional,
+        code.Code,
         wait.Wait,
         terminate.Terminate,
         workflow_trigger.WorkflowTrigger,

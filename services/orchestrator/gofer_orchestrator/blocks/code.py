@@ -1,0 +1,56 @@
+import ast
+import builtins
+import re
+from contextlib import suppress
+from typing import Annotated, Literal
+
+from pydantic import Field, field_validator
+
+from gofer_common.contracts.agent import BlockResult
+from gofer_orchestrator.blocks.base import Block, Templated, completed
+from gofer_orchestrator.context import Context
+from gofer_orchestrator.sandbox import host
+from gofer_orchestrator.sandbox.page import Page
+from gofer_orchestrator.variables import Login, Output
+
+_TEMPLATE = re.compile(r"\{\{ ?([A-Za-z_][\w.]*) ?\}\}")
+
+
+class Code(Block):
+    """Code: runs Python in a sandbox. Its top-level variables are the output.
+
+    Inputs and outputs are globals, `await` works at the top level, and `page` takes the usual
+    Playwright calls. See [Code blocks](code.md).
+    """
+
+    block_type: Literal["code"] = "code"
+    code: Annotated[str, Templated("code")] = Field(min_length=1, max_length=200_000)
+    """The Python. It is not a template."""
+
+    @field_validator("code")
+    @classmethod
+    def _is_no_template(cls, code: str) -> str:
+        with suppress(
+            SyntaxError, RecursionError, MemoryError
+        ):  # reported on its own, with its line
+            for node in ast.walk(ast.parse(code)):
+                text = node.value if isinstance(node, ast.Constant) else None
+                if isinstance(text, str) and (found := _TEMPLATE.search(text)):
+                    raise ValueError(f"code is not a template: use {found[1]} as a Python variable")
+        return code
+
+    async def run(self, ctx: Context) -> BlockResult:
+        used = {node.id for node in ast.walk(ast.parse(self.code)) if isinstance(node, ast.Name)}
+        # A block labelled `open` or `sum` must not hide Python's own; `open_output` still works.
+        hiding = {label for label in ctx.program.blocks if hasattr(builtins, label)}
+        names = [*self.parameter_keys, *sorted(used - hiding - {"page"})]
+        variables = await ctx.variables.load(names, logins=True)
+        with_fields = [
+            name for name, value in variables.items() if isinstance(value, Login | Output)
+        ]
+        said = await host.run(self.code, variables, with_fields, Page(ctx).call)
+        if said.printed.strip():
+            await ctx.tell(f"{self.label} printed: {said.printed[-4000:].rstrip()}")
+        if said.output is None:
+            raise host.CodeError((said.error or "The code gave no output.")[:5000])
+        return completed(said.output)

@@ -1,0 +1,1 @@
+"""Running a Code block's Python with no network, no host files and limited resources."""

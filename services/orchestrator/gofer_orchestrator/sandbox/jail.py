@@ -1,0 +1,103 @@
+"""Starts the guest program in bubblewrap."""
+
+import asyncio
+import errno
+import os
+import platform
+import shutil
+import struct
+import sys
+import sysconfig
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+
+from gofer_common.errors import GoferError
+from gofer_common.packing import MAX_BYTES
+
+MEMORY_MB = 1024
+_SCRATCH_BYTES = 64 * 1024**2
+_LIBRARIES = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/usr/share/zoneinfo")
+# By machine: its audit number, and the calls that would get around the limits of one process:
+# clone, clone3, fork, vfork, memfd_create, shmget, msgget and io_uring_setup.
+_REFUSED_CALLS = {
+    "x86_64": (0xC000003E, (56, 435, 57, 58, 319, 29, 68, 425)),
+    "aarch64": (0xC00000B7, (220, 435, 279, 194, 186, 425)),
+}
+
+
+class NoSandboxError(GoferError):
+    category = "no_sandbox"
+
+    @classmethod
+    def because(cls, cause: str) -> "NoSandboxError":
+        return cls(f"Code runs only in a sandbox, and {cause}. The code was not run.")
+
+
+async def start() -> asyncio.subprocess.Process:
+    bwrap = shutil.which("bwrap")
+    if bwrap is None or platform.machine() not in _REFUSED_CALLS or sys.platform != "linux":
+        raise NoSandboxError.because(
+            "that needs bubblewrap (`bwrap`) on the orchestrator's PATH, on x86-64 or Arm64 Linux"
+        )
+    rules, writer = os.pipe()
+    os.write(writer, _seccomp_filter())
+    os.close(writer)
+    try:
+        return await asyncio.create_subprocess_exec(
+            *(bwrap, "--seccomp", str(rules), *_arguments()),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            stderr=asyncio.subprocess.PIPE,
+            env={},
+            pass_fds=[rules],
+            limit=MAX_BYTES,
+        )
+    finally:
+        os.close(rules)
+
+
+@cache
+def _arguments() -> list[str]:
+    """All that it sees of the host, read-only, is Python and the system's shared libraries."""
+    python = Path(sys.executable).resolve()
+    standard = Path(sysconfig.get_path("stdlib"))
+    shown = dict.fromkeys([*_LIBRARIES, str(standard.parent), str(python)])
+    installed = [each for each in (standard / "site-packages",) if each.is_dir()]
+    return [
+        *(
+            "--unshare-all",
+            "--unshare-user",
+            "--uid",
+            "65534",
+            "--gid",
+            "65534",
+            "--cap-drop",
+            "ALL",
+        ),
+        *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
+        *(word for path in shown for word in ("--ro-bind-try", path, path)),
+        *(word for path in map(str, installed) for word in ("--tmpfs", path, "--remount-ro", path)),
+        *("--dev", "/dev", "--remount-ro", "/dev"),
+        *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp", "--chdir", "/tmp", "--remount-ro", "/"),
+        *(str(python), "-I", "-S", "-X", "utf8", "-c"),
+        files(__package__).joinpath("guest.py").read_text(),
+    ]
+
+
+def _seccomp_filter() -> bytes:
+    """Classic BPF. A process limit wouldn't do: the kernel doesn't apply it to root."""
+    architecture, refused = _REFUSED_CALLS[platform.machine()]
+    load, if_equal, if_at_least, answer = 0x20, 0x15, 0x35, 0x06
+    allow, deny = 0x7FFF0000, 0x00050000 | errno.EPERM
+    count = len(refused)
+    program = [
+        (load, 0, 0, 4),
+        (if_equal, 0, count + 3, architecture),
+        (load, 0, 0, 0),
+        (if_at_least, count + 1, 0, 0x40000000),  # the x32 numbering of the same calls
+        *((if_equal, count - index, 0, call) for index, call in enumerate(refused)),
+        (answer, 0, 0, allow),
+        (answer, 0, 0, deny),
+    ]
+    return b"".join(struct.pack("HBBI", *instruction) for instruction in program)

@@ -1,0 +1,99 @@
+"""Retries and reruns keep what was finished, and never send anything twice."""
+
+import json
+
+from tests.support import agents, runs
+from tests.support.agents import block, parameter
+from tests.support.desk import answer, open_pause
+from tests.support.model import stop
+from tests.support.site import Response
+
+POLICY = {"retry_on": [{"status": "failed"}], "max_retries": 2}
+ITEMS = [parameter("items", "json")]
+
+
+def rerun(api, result):
+    response = api.post(f"/v1/runs/{result['run_id']}/rerun")
+    assert response.is_success, response.text
+    return runs.wait(api, response.json()["run_id"])
+
+
+def each(*blocks, **fields):
+    return block(
+        "for_loop", "each", loop_variable_reference="items", loop_blocks=list(blocks), **fields
+    )
+
+
+def test_a_retry_goes_on_from_the_failure(api, site, desk):
+    site["/flaky"] = lambda _: Response(
+        status=200 if len(site.received("/flaky", "GET")) > 1 else 503
+    )
+    site["POST /hook"] = "ok"
+    blocks = [desk.note("pay", "pay"), block("http_request", "flaky", url=f"{site.url}/flaky")]
+    policy = POLICY | {"webhook_on_retry": "every_attempt"}
+    agent = agents.save(api, blocks, retry_policy=policy, webhook_callback_url=f"{site.url}/hook")
+    result = agents.complete(api, agent)
+    assert (result["attempt"], desk.notes) == (2, ["pay"])
+    interim = json.loads(site.received("/hook")[0].body)
+    assert (interim["status"], interim["retry_pending"]) == ("failed", True)
+
+
+def test_a_retry_never_resends_but_a_person_can(api, desk):
+    desk.broken = {"pay"}
+    failed = agents.run(api, agents.save(api, [desk.note("pay", "pay")], retry_policy=POLICY))
+    assert (failed["status"], failed["attempt"], desk.notes) == ("failed", 3, ["pay"])
+    desk.broken = set()
+    assert (rerun(api, failed)["status"], desk.notes) == ("completed", ["pay", "pay"])
+
+
+def test_a_policy_applies_only_to_its_codes(api):
+    policy = {"retry_on": [{"status": "terminated", "error_codes": ["BUSY"]}]}
+    end = block("terminate", "end", reason="No", error_code="{{ code }}")
+    agent = agents.save(api, [end], [parameter("code")], retry_policy=policy)
+    assert [agents.run(api, agent, code=code)["attempt"] for code in ("BUSY", "GONE")] == [2, 1]
+
+
+def test_a_rerun_starts_at_the_failed_item_still_signed_in(api, site, model, desk):
+    model.brain, desk.broken = desk.brain, {"b"}
+    blocks = [desk.enter(), each(desk.order(), desk.check("check", "{{ current_value }}"))]
+    failed = agents.run(api, agents.save(api, blocks, ITEMS), items=["a", "b", "c"])
+    assert (failed["status"], desk.orders) == ("failed", ["a", "b"])
+    desk.broken = set()
+    result = rerun(api, failed)
+    assert (result["status"], desk.orders) == ("completed", ["a", "b", "c"])
+    assert len(site.received("/enter", "GET")) == 1
+    assert [len(item) for item in result["output"]["each_output"]] == [2, 2, 2]
+
+
+def test_a_rerun_does_only_the_skipped_items_and_what_read_their_results(api, site, desk):
+    desk.broken = {"b"}
+    body = desk.check("check", "{{ current_value }}"), desk.note("say", "{{ current_value }}")
+    total = desk.check("total", "{{ each_output | map('length') | sum }}")
+    agent = agents.save(api, [each(*body, next_loop_on_failure=True), total], ITEMS)
+    first = agents.complete(api, agent, items=["a", "b", "c"])
+    desk.broken = set()
+    assert rerun(api, first)["output"]["total_output"]["body"] == {"item": "6"}
+    assert desk.notes == ["a", "c", "b"]
+    assert [request.query["item"] for request in site.received("/check", "GET")] == [*"abc5b6"]
+
+
+def test_a_blocks_own_retry_cannot_submit_again(api, site, model, desk):
+    site["POST /order"] = site.routes["GET /"]  # it takes the order, and shows only the form again
+    model.brain = lambda v: stop("Gave up") if "already sent" in v.history else desk.brain(v)
+    order = desk.order("a", max_retries=2, max_steps_per_run=1)
+    assert agents.run(api, agents.save(api, [desk.enter(), order]))["status"] != "completed"
+    assert desk.orders == ["a"]
+    assert "already sent" in model.views[-1].history
+
+
+def test_a_request_with_no_answer_waits_for_a_person(api, site, desk):
+    site["POST /slow"] = lambda request: Response("", headers={"Content-Length": 99})
+    slow = block("http_request", "slow", method="POST", url=f"{site.url}/slow", timeout=1)
+    run_id = agents.start(api, agents.save(api, [slow, desk.note("after", "after")]))
+    pause = open_pause(api, run_id)
+    assert (pause["kind"], len(site.received("/slow"))) == ("unknown_action", 1)
+    assert "/slow" in pause["question"]
+    answer(api, run_id, pause, "no")
+    answer(api, run_id, open_pause(api, run_id), "yes")
+    assert runs.wait(api, run_id)["status"] == "completed"
+    assert (len(site.received("/slow")), desk.notes) == (2, ["after"])
