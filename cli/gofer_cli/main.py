@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gofer_cli.commands import config, credentials, doctor, org, routine, run, serve, stack
+from gofer_cli.commands import config, credentials, demo, doctor, org, routine, run, serve, stack
 from gofer_cli.failure import PREFIX, Failure, notice
 
 app = typer.Typer(
@@ -14,6 +14,7 @@ app = typer.Typer(
     rich_markup_mode=None,  # Rich alone would double the time that --help takes
     pretty_exceptions_enable=False,
 )
+app.command()(demo.demo)
 app.command()(run.run)
 app.command()(stack.up)
 app.command()(stack.down)

@@ -1,0 +1,1 @@
+"""`gofer demo`: a supplier portal, and a routine that a model recorded on it."""
