@@ -3,10 +3,12 @@
 import json
 from datetime import datetime
 from difflib import get_close_matches
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
-from jsonschema import Draft202012Validator, FormatChecker, SchemaError
+import regex
+from jsonschema import Draft202012Validator, FormatChecker, SchemaError, ValidationError
 from jsonschema.exceptions import best_match
 from jsonschema.protocols import Validator
 from jsonschema.validators import validator_for
@@ -15,7 +17,7 @@ from referencing import Registry
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
 
-from gofer_common import json_input
+from gofer_common import json_input, schema_limits
 from gofer_common.errors import InvalidError
 
 MAX_CHARS = 100_000
@@ -46,6 +48,11 @@ _FORMATS.checks("date-time", ValueError)(
 _FORMATS.checks("uri", ValueError)(
     lambda value: not isinstance(value, str) or bool(urlsplit(value).scheme)
 )
+_PATTERNS = FormatChecker(())
+_PATTERNS.checks("regex", (regex.error, ValueError))(
+    lambda value: not isinstance(value, str) or bool(schema_limits.compiled(value))
+)
+_TOO_SLOW = f"takes more than {schema_limits.MAX_CPU_S} s to check; simplify its patterns and $refs"
 
 
 def normalize(value: JsonValue) -> JsonValue:
@@ -66,8 +73,11 @@ def normalize(value: JsonValue) -> JsonValue:
     lone_type = isinstance(value, dict) and value.keys() == {"type"}
     schema: Any = value if lone_type or _is_schema(value) else _from_example(value)
     try:
-        _check(schema)
-        list(_validator(schema).iter_errors(None))
+        with schema_limits.limited():
+            _check(schema)
+        _errors(schema, None)
+    except TimeoutError:
+        raise InvalidError(f"The schema {_TOO_SLOW}.") from None
     except RecursionError:
         raise InvalidError(
             "The schema is nested too deeply, or refers to itself without end."
@@ -82,12 +92,15 @@ def violations(schema: JsonValue, data: JsonValue) -> list[str]:
     if not isinstance(schema, dict):
         return []
     try:
-        errors = [best_match([error]) for error in _validator(schema).iter_errors(data)]
+        errors = [best_match([error]) for error in _errors(schema, data)]
+    except TimeoutError:
+        return [f"$: the schema {_TOO_SLOW}"]
+    except (InvalidError, regex.error) as error:  # older drafts leave some patterns unchecked
+        return [f"$: a pattern of the schema can't be used: {error}"]
     except RecursionError:
         return ["$: the schema refers to itself without end"]
     return [
-        f"{json_input.place(error.absolute_path)}: {_shorten(error.message)}"
-        for error in errors[:_MAX_VIOLATIONS]
+        f"{json_input.place(error.absolute_path)}: {_shorten(error.message)}" for error in errors
     ]
 
 
@@ -153,9 +166,13 @@ def _dialect(schema: dict[str, Any]) -> type[Validator]:
     return validator_for(schema, default=Draft202012Validator)
 
 
-def _validator(schema: dict[str, Any]) -> Validator:
-    # An empty registry: by default, jsonschema would fetch a remote `$ref`.
-    return _dialect(schema)(schema, registry=Registry(), format_checker=_FORMATS)
+def _errors(schema: dict[str, Any], data: JsonValue) -> list[ValidationError]:
+    with schema_limits.limited():
+        # An empty registry: by default, jsonschema would fetch a remote `$ref`.
+        validator = _dialect(schema)(
+            schema_limits.watched(schema), registry=Registry(), format_checker=_FORMATS
+        )
+        return list(islice(validator.iter_errors(data), _MAX_VIOLATIONS))
 
 
 def _check(schema: dict[str, Any]) -> None:
@@ -189,7 +206,7 @@ def _check(schema: dict[str, Any]) -> None:
 
 def _check_keywords(dialect: type[Validator], schema: Any, what: str = "The schema") -> None:
     try:
-        dialect.check_schema(schema)
+        dialect.check_schema(schema, format_checker=_PATTERNS)  # type: ignore[call-arg]
     except SchemaError as error:
         fault = _shorten(error.message)
         if error.validator == "anyOf" and error.absolute_path[-1] == "type":

@@ -3,6 +3,7 @@
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
 
 from gofer_api import artifacts, credentials, errors, health, operator, routines
 from gofer_api.context import Context
@@ -13,11 +14,13 @@ _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, credential
 
 
 def create_app(context: Context) -> FastAPI:
-    app = FastAPI(
+    app = FastAPIOffline(  # serves Swagger UI's files itself
         title="Gofer",
         summary="Does work in a real browser from a plain-language goal.",
         version=version("gofer"),
         redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None},  # a badge that calls swagger.io
         generate_unique_id_function=lambda route: route.name,
         # Gofer makes its own spans; FastAPI's would record signed links and exception messages.
         telemetry={"tracing": False, "metrics": False, "logs": False},
