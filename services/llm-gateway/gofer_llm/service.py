@@ -50,7 +50,8 @@ async def _load_ahead(platform: Platform, gateway: Gateway, loader: Loader) -> N
     updates = await platform.bus.connection.subscribe(config.UPDATED, cb=on_update)
     while True:
         with suppress(TimeoutError):
-            await asyncio.wait_for(updated.wait(), _LOOK_AGAIN_S)
+            async with asyncio.timeout(_LOOK_AGAIN_S):
+                await updated.wait()
         await asyncio.sleep(_GRACE_S)  # for the api to begin answering
         updated.clear()
         with suppress(SQLAlchemyError, OSError):

@@ -1,0 +1,42 @@
+"""Gofer: the page as lines of text, in which `[12] role "name"` marks each control."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from ..model import Reply, Request
+from ..workloads import Solution, Step
+
+_ARGUMENT = {"fill": "text", "select": "option"}
+
+
+def reply(request: Request, solution: Solution) -> Reply:
+    page: str = re.findall(r"<page>(.*)</page>", "\n".join(request.texts[1:]), re.S)[-1]
+    met = solution.done_text in page
+    if '"met"' in request.texts[0]:
+        return Reply("verify", {"reason": "Compared with the goal.", "met": met})
+    if met:
+        return _plan([{"do": "done", "evidence": [solution.done_text], "changed": True}])
+
+    actions = []
+    for step in solution.steps_for(page):
+        control = re.search(rf'\[(\w+)\] \w+ "{re.escape(step.label)}"', page)
+        if not control and "lines folded" not in page:
+            raise LookupError(f"no control named {step.label!r}")
+        if not control:
+            actions.append({"do": "find", "text": step.label})
+            break
+        actions.append(_action(step, control[1]))
+    return _plan(actions)
+
+
+def _action(step: Step, ref: str) -> dict[str, Any]:
+    argument = {_ARGUMENT[step.verb]: step.value} if step.verb in _ARGUMENT else {}
+    return {"do": step.verb, "ref": ref, **argument}
+
+
+def _plan(actions: list[dict[str, Any]]) -> Reply:
+    # Every workload's goal spells out its values and its target.
+    declared = [{**action, "from": "task"} for action in actions]
+    return Reply("plan", {"note": "Continue.", "actions": declared})

@@ -1,0 +1,81 @@
+"""What the runner needs from a framework."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from .. import isolation
+from ..workloads import Workload
+
+WORKERS = Path(__file__).parent.parent / "workers"
+
+
+@dataclass(frozen=True)
+class Context:
+    directory: Path  # scratch space: working directory, home, logs
+    chromium: Path
+    model_url: str
+    timeout_s: float
+
+
+class Peer:
+    """A distribution installed in its own venv, by default `$BENCH_PEERS/<package>`."""
+
+    def __init__(self, package: str, context: Context, venv: Path | None = None) -> None:
+        self.package = package
+        self.context = context
+        self.venv = venv or Path(os.environ["BENCH_PEERS"], package).absolute()
+        self.env = isolation.environment(context.directory)
+
+    def version(self) -> str:
+        code = f"import importlib.metadata as m; print(m.version({self.package!r}))"
+        return subprocess.check_output([self.venv / "bin/python", "-c", code], text=True).strip()
+
+    def spawn(self, *arguments: str | Path, **options: Any) -> subprocess.Popen[str]:
+        """Start the venv's Python with `arguments`, logging to `output.log`."""
+        command = [self.venv / "bin/python", *arguments]
+        with (self.context.directory / "output.log").open("a") as log:
+            options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options}
+            return subprocess.Popen(
+                command, cwd=self.context.directory, env=self.env, text=True, **options
+            )
+
+
+def exchange(worker: subprocess.Popen[str], task: dict[str, Any] | None = None) -> str:
+    """Send a task, if any, as one line of JSON, and return the worker's next line."""
+    assert worker.stdout
+    if task:
+        print(json.dumps(task), file=worker.stdin, flush=True)
+    if line := worker.stdout.readline():
+        return line.strip()
+    raise RuntimeError("the worker exited; run with --keep and see its output.log")
+
+
+class BaseDriver(ABC):
+    """Runs its framework in child processes; the runner meters them and ends them."""
+
+    dialect: ClassVar[str]  # module name under `dialects/`
+    package: ClassVar[str]  # distribution name, and the name of its venv
+    venv: ClassVar[Path | None] = None
+    may_call_model: ClassVar[bool] = True  # if not, a run that makes a call has failed
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.peer = Peer(self.package, context, self.venv)
+
+    @abstractmethod
+    def start(self) -> None:
+        """Return once the framework can accept a task."""
+
+    def prepare(self, url: str, workload: Workload) -> None:  # noqa: B027
+        """Optional untimed work before each run. The site and counters are reset afterwards."""
+
+    @abstractmethod
+    def run(self, url: str, goal: str) -> str:
+        """Submit the task, wait for its result, and return the framework's own verdict."""
