@@ -67,4 +67,5 @@ def _load() -> "Providers":
     finally:
         sys.setswitchinterval(usual)
     gc.freeze()  # or each full collection would stop every service to walk LiteLLM's modules
+    gc.collect()  # instant now; it resets the count that would put off the next full collection
     return providers
