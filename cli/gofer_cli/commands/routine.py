@@ -1,5 +1,6 @@
 """`gofer routine`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -51,6 +52,16 @@ def show(routine_id: RoutineId) -> None:
 
     with open_client() as client:
         print(display.as_json(client.routines.document(routine_id)))
+
+
+@app.command()
+def export(routine_id: RoutineId) -> None:
+    """Print a routine as a standalone Playwright script in Python."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        # Python reads its source as UTF-8, whatever the locale.
+        sys.stdout.buffer.write(client.routines.script(routine_id).encode())
 
 
 @app.command("import")

@@ -18,6 +18,11 @@ class Routines:
         """The portable form, which `import_document` takes."""
         return dict(self._transport.request("GET", f"/routines/{segment(routine_id)}"))
 
+    def script(self, routine_id: str) -> str:
+        """A standalone Playwright script in Python."""
+        with self._transport.stream("GET", f"/routines/{segment(routine_id)}/script") as reply:
+            return reply.read().decode()
+
     def import_document(self, document: dict[str, Any], url: str | None = None) -> Routine:
         """`url` replaces the start page, to use the routine on another host."""
         params = {"url": url} if url else {}

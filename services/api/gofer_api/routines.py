@@ -5,9 +5,11 @@ from datetime import datetime
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
+from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 from sqlmodel import col
 
+from gofer_api import script
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.wire import Page, web_address
@@ -66,6 +68,12 @@ async def import_routine(
 async def get_routine(row: OwnRoutine) -> Routine:
     """The portable document, which holds no secret and can be imported elsewhere."""
     return Routine.model_validate(row.body)
+
+
+@router.get("/{routine_id}/script", response_class=PlainTextResponse)
+async def export_routine(row: OwnRoutine) -> str:
+    """A standalone Playwright script in Python. It takes its logins from the environment."""
+    return await asyncio.to_thread(script.render, Routine.model_validate(row.body))
 
 
 @router.post("/{routine_id}/approve")

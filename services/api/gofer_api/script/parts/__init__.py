@@ -1,0 +1,1 @@
+"""What exported scripts run on. The api only copies this source; see `bundle`."""
