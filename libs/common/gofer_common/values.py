@@ -76,7 +76,7 @@ def _as_number(decimal_mark: str, text: str) -> JsonValue:
 
 def _as_date(day_first: bool, text: str) -> JsonValue:
     value = moment(text, day_first)
-    return value and value.date().isoformat()
+    return value.date().isoformat() if value else None
 
 
 def _digits(text: str) -> JsonValue:

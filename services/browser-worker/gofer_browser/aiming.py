@@ -6,8 +6,9 @@ from typing import Any
 from gofer_browser import runtime
 from gofer_browser.actions.hand import READY_S, ActionError, Hand, when_ready
 from gofer_browser.frames import SeenFrame, visible_frames
-from gofer_browser.rules import UndecidedError, pick_row
+from gofer_browser.rules import pick_row
 from gofer_common import places
+from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.browser import Act, Outcome
 from gofer_common.contracts.routine import Rule, Target
 

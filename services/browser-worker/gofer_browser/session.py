@@ -18,11 +18,12 @@ from gofer_browser.checkpoints import Checkpoints
 from gofer_browser.chromium import Window
 from gofer_browser.files import Files
 from gofer_browser.frames import SeenFrame, visible_frames
-from gofer_browser.rules import UndecidedError, pick_row
+from gofer_browser.rules import pick_row
 from gofer_browser.secrets import Secrets
 from gofer_browser.tabs import Tabs
 from gofer_browser.witness import Witness
 from gofer_common.bus import Message
+from gofer_common.certainty import UndecidedError
 from gofer_common.contracts import browser
 from gofer_common.contracts.actions import PageCall
 from gofer_common.errors import InvalidError, RefusedError, SupersededError, UnreachableError

@@ -126,11 +126,12 @@ class Tabs:
     async def _on_popup(self, page: Page) -> None:
         self.traffic.expect("popup", 10)
         try:
-            if len(self.pages) >= _MAX_TABS:
+            # A tab that was opened for a file never gets an address.
+            if len(self.pages) >= _MAX_TABS or not page.url:
                 await page.close()
                 return
             await self._adopt(page)
-            if self.follows_popups and page.url != ":":
+            if self.follows_popups:
                 await page.wait_for_load_state("domcontentloaded", timeout=10_000)
                 await self.switch(page)
                 self.notes.append(f"It opened tab {len(self.pages)}, which is now current.")

@@ -5,6 +5,7 @@ from pathlib import PurePosixPath
 from urllib.parse import urljoin
 
 from gofer_common import places, quotes
+from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.actions import AnyAction, Fill, Goto, Select
 from gofer_common.contracts.browser import Outcome
 from gofer_common.contracts.routine import MAX_STEPS, Effect, Finish, Routine, Step
@@ -61,7 +62,7 @@ class Recorder:
             return
         try:
             self._finish = await self._learn_finish(done, findings)
-        except extractor.UnreadableError as error:
+        except UndecidedError as error:
             self.live_because = f"finishing needs the model: {error}"
 
     def finish_by_effect(self, acted: list[JournalEntry]) -> None:
@@ -95,11 +96,11 @@ class Recorder:
     async def _learn_finish(self, done: Done, findings: Findings) -> Finish:
         job = self._bench.job
         if not done.derivable or done.code:
-            raise extractor.UnreadableError("it takes a judgement of the page")
+            raise UndecidedError("it takes a judgement of the page")
         if job.kind == "action":
-            raise extractor.UnreadableError("there was nothing to do")
+            raise UndecidedError("there was nothing to do")
         if done.changed and not findings.fresh:
-            raise extractor.UnreadableError("the page doesn't confirm the change")
+            raise UndecidedError("the page doesn't confirm the change")
         learned, shown = None, {}
         if done.data is not None:
             learned, record = await extractor.learn(
@@ -115,7 +116,7 @@ class Recorder:
         url = any(each.kind == "url" for each in telling)
         texts = [text for text in texts if re.search(r"[^\W\d]", re.sub(r"\{.*?\}", "", text))]
         if not (texts or url or findings.files or (learned and not done.changed)):
-            raise extractor.UnreadableError("its evidence would differ on another day")
+            raise UndecidedError("its evidence would differ on another day")
         return Finish(
             page=places.pattern(findings.url, job.home),
             quotes=texts,

@@ -1,6 +1,7 @@
 """Replays a routine with no model, checking each page, target and effect on the way."""
 
 from gofer_common import data_schema, places
+from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.actions import Goto
 from gofer_common.contracts.agent import BlockResult, Evidence
 from gofer_common.contracts.browser import Outcome
@@ -83,7 +84,7 @@ async def _finish(bench: Workbench, finish: Finish) -> BlockResult:
     if finish.extractor:
         try:
             record = await extractor.extract(bench.browser, finish.extractor)
-        except extractor.UnreadableError as error:
+        except UndecidedError as error:
             raise MismatchError(f"the data couldn't be read: {error}") from None
     output = record.data if record else None
     if faults := data_schema.violations(bench.job.data_schema, output):
