@@ -1,11 +1,13 @@
 """Records written straight to the stack's servers, for states that a real run can't be held in."""
 
+from datetime import timedelta
+
 from sqlmodel import update
 
-from gofer_common import events, temporal
-from gofer_common.contracts.agent import AgentDefinition, BlockResult, TaskBlock
+from gofer_common import events, packing, temporal
+from gofer_common.contracts.agent import Agent, BlockResult, RunSpec
 from gofer_common.ids import new_id
-from gofer_common.tables import BlockRun, Run, now
+from gofer_common.tables import BlockRun, Pause, Run, now
 
 
 class Seeder:
@@ -14,17 +16,20 @@ class Seeder:
         self.org_id = key.org_id
         self._key = key
 
-    async def run(self, status="completed", **fields):
-        definition = AgentDefinition(blocks=[TaskBlock(goal="Read the page")])
+    async def run(self, status="completed", output=None, **fields):
+        block = {"block_type": "task", "label": "task", "navigation_goal": "Read the page"}
+        agent = Agent(title="Read the page", workflow_definition={"blocks": [block]})
         defaults = {
             "id": new_id("tsk"),
             "run_type": "task_v3",
             "title": "Read the page",
             "request": {"prompt": "Read the page"},
-            "definition": definition.model_dump(mode="json"),
+            "spec": RunSpec(agent=agent, is_task=True).model_dump(mode="json"),
+            "started_at": now(),
             "finished_at": None if status == "running" else now(),
         }
         run = Run(org_id=self.org_id, api_key_id=self._key.id, status=status, **defaults | fields)
+        run.output = await self.pack(run, output)
         if not run.finished_at:
             # A workflow that no worker takes, so that the reconciler leaves the row alone.
             client = await temporal.connect(self.platform.settings)
@@ -44,11 +49,32 @@ class Seeder:
         await self.platform.db.add(row)
         return row
 
-    async def block(self, run, **result):
-        result = BlockResult(status=run.status, **result).model_dump(mode="json")
-        return await self.row(
-            BlockRun, run, label="task", block_type="task", status=run.status, result=result
-        )
+    async def pack(self, run, value):
+        return await packing.pack(self.platform.store, run.org_id, run.id, value)
+
+    async def block(self, run, output=None, columns=None, **result):
+        result = BlockResult(**{"status": run.status} | result)
+        row = {
+            "label": "task",
+            "block_type": "task",
+            "status": result.status,
+            "result": result.model_dump(mode="json", exclude_defaults=True),
+            "output": await self.pack(run, output),
+        }
+        return await self.row(BlockRun, run, **row | (columns or {}))
+
+    async def pause(self, run, open_for_s=3600, **fields):
+        block = await self.row(BlockRun, run, label=new_id("ask"), block_type="human_interaction")
+        defaults = {
+            "block_run_id": block.id,
+            "workflow_id": temporal.workflow_id(run.org_id, run.id),
+            "kind": "approval",
+            "question": "Send it?",
+            "yes_label": "Approve",
+            "no_label": "Reject",
+            "expires_at": now() + timedelta(seconds=open_for_s),
+        }
+        return await self.row(Pause, run, **defaults | fields)
 
     async def artifact(self, run, kind, filename, content=b"bytes", action_id=None):
         artifact = await self.platform.store.put(run.org_id, run.id, kind, filename, content)

@@ -1,34 +1,58 @@
-"""Links that open one artifact without an API key, for a limited time."""
+"""Links that open one artifact, or answer one pause, without an API key and for a limited time."""
 
 import hmac
+import math
 import time
+from typing import Literal
 from urllib.parse import urlencode
 
 from gofer_common.settings import Settings
-from gofer_common.tables import Artifact
+from gofer_common.tables import Artifact, Owned, Pause
 
 LIFETIME_S = 24 * 3600
 
+Scope = Literal["artifact", "pause"]
+
 
 def artifact_url(settings: Settings, artifact: Artifact, lifetime_s: int = LIFETIME_S) -> str:
-    expires = int(time.time()) + lifetime_s
-    signature = _signature(settings, artifact.org_id, artifact.id, expires)
-    query = urlencode({"org": artifact.org_id, "expires": expires, "signature": signature})
-    return f"{settings.public_url.rstrip('/')}/v1/artifacts/{artifact.id}/content?{query}"
+    query = _query(settings, "artifact", artifact, int(time.time()) + lifetime_s)
+    return public_url(settings, f"/v1/artifacts/{artifact.id}/content?{query}")
+
+
+def pause_url(settings: Settings, pause: Pause) -> str:
+    """It lasts as long as the question is open."""
+    query = _query(settings, "pause", pause, math.ceil(pause.expires_at.timestamp()))
+    return public_url(settings, f"/pauses/{pause.id}?{query}")
+
+
+def public_url(settings: Settings, path: str) -> str:
+    return settings.public_url.rstrip("/") + path
 
 
 def refusal(
     settings: Settings, org_id: str, artifact_id: str, expires: int, signature: str
 ) -> str | None:
     """Why the link doesn't open the artifact, or None if it does."""
-    expected = _signature(settings, org_id, artifact_id, expires)
-    if not hmac.compare_digest(signature.encode(), expected.encode()):
+    if not is_genuine(settings, "artifact", org_id, artifact_id, str(expires), signature):
         return "This link is not valid."
     if expires < time.time():
         return "This link has expired. Read the run or its artifacts again for a new one."
     return None
 
 
-def _signature(settings: Settings, org_id: str, artifact_id: str, expires: int) -> str:
-    scope = f"artifact\0{org_id}\0{artifact_id}\0{expires}".encode()
-    return hmac.digest(settings.link_secret.get_secret_value().encode(), scope, "sha256").hex()
+def is_genuine(
+    settings: Settings, scope: Scope, org_id: str, row_id: str, expires: str, signature: str
+) -> bool:
+    """Whether Gofer made this link. It may have expired."""
+    expected = _signature(settings, scope, org_id, row_id, expires)
+    return hmac.compare_digest(signature.encode(), expected.encode())
+
+
+def _query(settings: Settings, scope: Scope, row: Owned, expires: int) -> str:
+    signature = _signature(settings, scope, row.org_id, row.id, str(expires))
+    return urlencode({"org": row.org_id, "expires": expires, "signature": signature})
+
+
+def _signature(settings: Settings, scope: Scope, org_id: str, row_id: str, expires: str) -> str:
+    signed = f"{scope}\0{org_id}\0{row_id}\0{expires}".encode()
+    return hmac.digest(settings.link_secret.get_secret_value().encode(), signed, "sha256").hex()

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import idna
 
 _DEFAULT_PORTS = {"http": 80, "https": 443}
+_WRITTEN_URL = re.compile(r"""https?://[^\s<>"'`]+""", re.IGNORECASE)
 
 
 def origin(url: str) -> str:
@@ -21,6 +22,11 @@ def origin(url: str) -> str:
         return ""
     suffix = "" if port in (None, _DEFAULT_PORTS[parts.scheme]) else f":{port}"
     return f"{parts.scheme}://{host}{suffix}"
+
+
+def urls_in(text: str) -> list[str]:
+    """The web addresses that are written out in prose."""
+    return [url for found in _WRITTEN_URL.findall(text) if origin(url := found.rstrip(".,;:!?)]}"))]
 
 
 def _written_host(host: str) -> str:

@@ -1,22 +1,31 @@
-"""A run as callers see it: in replies, in the last event of its stream, and in its webhook."""
+"""A run as callers see it: in replies, in the last event of its stream, and in its webhook.
+
+An output may be 100 MB, so it is never parsed here: its stored JSON is spliced into the reply.
+"""
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, JsonValue
+from pydantic_core import to_json
+from sqlalchemy import Text, cast, func, select
 from sqlmodel import col
 
 from gofer_common import links
-from gofer_common.contracts.agent import BlockResult, Evidence, FinalStatus, MappedError
-from gofer_common.db import owned
+from gofer_common.contracts.agent import Evidence, FinalStatus, MappedError
+from gofer_common.db import Database, owned
+from gofer_common.packing import Packed
 from gofer_common.platform import Platform
 from gofer_common.settings import Settings
-from gofer_common.tables import Artifact, BlockRun, ModelCall, Run
+from gofer_common.store import Store
+from gofer_common.tables import Artifact, BlockRun, JournalEntry, ModelCall, Pause, Run, now
 
 FINAL_STATUSES: tuple[str, ...] = get_args(FinalStatus)
 _SCREENSHOTS = 10
+_EVIDENCE = 100
 
 
 class DownloadedFile(BaseModel):
@@ -28,11 +37,35 @@ class DownloadedFile(BaseModel):
 
 
 class Usage(BaseModel):
-    model_calls: int
-    input_tokens: int
-    cached_input_tokens: int
-    output_tokens: int
-    cost_usd: float | None  # None when a model has no known price
+    model_calls: int = 0
+    input_tokens: int = 0
+    cached_input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0.0  # None when a model has no known price
+
+
+class Attempt(BaseModel):
+    attempt: int
+    status: str
+    failure_reason: str | None
+    finished_at: datetime
+
+
+class PauseView(BaseModel):
+    pause_id: str
+    run_id: str
+    kind: str
+    question: str
+    yes_label: str
+    no_label: str
+    block_label: str
+    action_id: str | None
+    created_at: datetime
+    expires_at: datetime
+    url: str | None  # while it is open
+    answer: str | None
+    comment: str | None
+    answered_at: datetime | None
 
 
 class RunView(BaseModel):
@@ -40,7 +73,7 @@ class RunView(BaseModel):
     run_type: str
     title: str
     status: str
-    output: JsonValue
+    output: JsonValue = None
     failure_reason: str | None
     errors: list[MappedError]
     downloaded_files: list[DownloadedFile]
@@ -48,80 +81,193 @@ class RunView(BaseModel):
     screenshot_urls: list[str]  # the last few, newest first
     step_count: int
     run_request: dict[str, Any]
+    attempt: int
+    retry_pending: bool
+    attempts: list[Attempt]  # those before this one
     created_at: datetime
     modified_at: datetime
     queued_at: datetime
     started_at: datetime | None
     finished_at: datetime | None
 
+    workflow_id: str | None  # the version
+    workflow_permanent_id: str | None
+    parent_run_id: str | None
+    rerun_of: str | None
+    pauses: list[PauseView]  # the open ones
     failure_category: str | None
     evidence: list[Evidence]
-    mode: Literal["live", "replay", "mixed"] | None  # None until a block has ended
+    mode: Literal["live", "replay", "mixed"] | None  # None until a browser block has ended
     routine_id: str | None
     learned_routine_id: str | None
     usage: Usage
     trace_id: str | None
 
 
-async def load(platform: Platform, run: Run) -> RunView:
-    db, org_id = platform.db, run.org_id
-    blocks, artifacts, calls = await asyncio.gather(
-        db.all(
-            owned(BlockRun, org_id)
-            .where(BlockRun.run_id == run.id)
-            .order_by(col(BlockRun.created_at))
-        ),
-        db.all(
-            owned(Artifact, org_id)
-            .where(Artifact.run_id == run.id)
-            .order_by(col(Artifact.created_at))
-        ),
-        db.all(owned(ModelCall, org_id).where(ModelCall.run_id == run.id)),
+@dataclass(frozen=True)
+class Progress:
+    """What the other tables say of a run."""
+
+    results: Sequence[dict[str, Any]] = ()
+    steps: int = 0
+    files: Sequence[Artifact] = ()
+    screenshots: Sequence[Artifact] = ()
+    usage: Usage | None = None
+    pauses: Sequence[PauseView] = ()
+
+
+async def as_json(platform: Platform, run: Run) -> bytes:
+    """The whole RunView."""
+    view, output = await asyncio.gather(
+        load(platform, run), output_json(platform.store, run.output)
     )
-    return render(platform.settings, run, blocks, artifacts, calls)
+    return spliced(view.model_dump_json(exclude={"output"}).encode(), output=output)
 
 
-def render(
-    settings: Settings,
-    run: Run,
-    blocks: Sequence[BlockRun] = (),
-    artifacts: Sequence[Artifact] = (),
-    calls: Sequence[ModelCall] = (),
-) -> RunView:
-    results = [BlockResult.model_validate(block.result) for block in blocks if block.result]
-    modes = {result.mode for result in results}
-    recordings = [artifact for artifact in artifacts if artifact.kind == "recording"]
+async def load(platform: Platform, run: Run) -> RunView:
+    """All but the output."""
+    db = platform.db
+    artifacts = owned(Artifact, run.org_id).where(Artifact.run_id == run.id)
+    (results, steps), files, screenshots, usage, asked = await asyncio.gather(
+        _results_and_steps(db, run),
+        db.all(
+            artifacts.where(col(Artifact.kind).in_(("download", "recording"))).order_by(
+                col(Artifact.created_at)
+            )
+        ),
+        db.all(
+            artifacts.where(col(Artifact.kind).in_(("screenshot_final", "screenshot_action")))
+            .order_by(col(Artifact.kind).desc(), col(Artifact.created_at).desc())
+            .limit(10 * _SCREENSHOTS)
+        ),
+        _usage(db, run),
+        pauses(platform, run, only_open=True),
+    )
+    progress = Progress(results, steps, files, screenshots, usage, asked)
+    return await asyncio.to_thread(render, platform.settings, run, progress)
+
+
+def render(settings: Settings, run: Run, progress: Progress | None = None) -> RunView:
+    progress = progress or Progress()
+
+    def reported(field: str) -> list[Any]:
+        return [result[field] for result in progress.results if result.get(field)]
+
+    modes = set(reported("mode"))
+    recordings = [file for file in progress.files if file.kind == "recording"]
+    # Actions that changed nothing on the screen share one object.
+    pictures = list({picture.key: picture for picture in progress.screenshots}.values())
     return RunView(
         run_id=run.id,
         run_type=run.run_type,
         title=run.title,
         status=run.status,
-        output=wire_output(run.output),
         failure_reason=run.failure_reason,
         errors=[MappedError.model_validate(error) for error in run.errors],
-        downloaded_files=[_file(settings, a) for a in artifacts if a.kind == "download"],
+        downloaded_files=[_file(settings, a) for a in progress.files if a.kind == "download"],
         recording_url=links.artifact_url(settings, recordings[-1]) if recordings else None,
-        screenshot_urls=[links.artifact_url(settings, a) for a in _last_screenshots(artifacts)],
-        step_count=sum(result.steps for result in results),
+        screenshot_urls=[links.artifact_url(settings, a) for a in pictures[:_SCREENSHOTS]],
+        step_count=progress.steps,
         run_request=run.request,
+        attempt=run.attempt,
+        retry_pending=run.retry_pending,
+        attempts=[Attempt.model_validate(attempt) for attempt in run.attempts],
         created_at=run.created_at,
         modified_at=run.modified_at,
         queued_at=run.created_at,
         started_at=run.started_at,
         finished_at=run.finished_at,
+        workflow_id=run.agent_version_id,
+        workflow_permanent_id=run.agent_id,
+        parent_run_id=run.parent_run_id,
+        rerun_of=run.rerun_of,
+        pauses=list(progress.pauses),
         failure_category=run.failure_category,
-        evidence=[evidence for result in results for evidence in result.evidence],
+        evidence=[each for found in reported("evidence") for each in found][-_EVIDENCE:],
         mode="mixed" if len(modes) > 1 else next(iter(modes), None),
-        routine_id=next(filter(None, (result.routine_id for result in results)), None),
-        learned_routine_id=next(filter(None, (r.learned_routine_id for r in results)), None),
-        usage=_usage(calls),
+        routine_id=next(iter(reported("routine_id")), None),
+        learned_routine_id=next(iter(reported("learned_routine_id")), None),
+        usage=progress.usage or Usage(),
         trace_id=run.traceparent.split("-")[1] if run.traceparent else None,
     )
+
+
+async def pauses(platform: Platform, run: Run, only_open: bool = False) -> list[PauseView]:
+    """Oldest first."""
+    query = (
+        select(Pause, col(BlockRun.label))
+        .join(BlockRun, col(BlockRun.id) == Pause.block_run_id)
+        .where(col(Pause.org_id) == run.org_id, col(Pause.run_id) == run.id)
+        .order_by(col(Pause.created_at))
+    )
+    if only_open:
+        query = query.where(col(Pause.answer).is_(None), col(Pause.expires_at) > now())
+    views = []
+    for row in (await platform.db.execute(query)).mappings():
+        pause = Pause(**row)
+        url = links.pause_url(platform.settings, pause) if pause.answer is None else None
+        views.append(PauseView(pause_id=pause.id, block_label=row["label"], url=url, **row))
+    return views
+
+
+async def output_json(store: Store, packed: Packed | None) -> bytes:
+    if packed and "key" in packed:
+        return await store.read(packed["key"])
+    return to_json(wire_output(packed and packed["value"]))
 
 
 def wire_output(output: JsonValue) -> JsonValue:
     """Skyvern's SDK raises on an output that is a bare number or boolean."""
     return {"value": output} if isinstance(output, int | float) else output
+
+
+def spliced(document: bytes, **members: bytes) -> bytes:
+    """A JSON object that isn't empty, with further members that are JSON already."""
+    added = [part for name, value in members.items() for part in (f',"{name}":'.encode(), value)]
+    return b"".join([document[:-1], *added, b"}"])
+
+
+async def _results_and_steps(db: Database, run: Run) -> tuple[list[dict[str, Any]], int]:
+    """A block that was cut short has no result, so its steps are counted in its journal."""
+    journaled = (
+        select(col(JournalEntry.block_run_id), func.max(JournalEntry.step).label("steps"))
+        .where(col(JournalEntry.run_id) == run.id)
+        .group_by(col(JournalEntry.block_run_id))
+        .subquery()
+    )
+    inherited = col(BlockRun.kept) & (col(BlockRun.created_at) < run.created_at)
+    # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
+    has_news = cast(BlockRun.result, Text).regexp_match('"(mode|steps|evidence)"')
+    found = await db.execute(
+        select(col(BlockRun.result), journaled.c.steps, col(BlockRun.superseded), inherited)
+        .outerjoin(journaled, journaled.c.block_run_id == BlockRun.id)
+        .where(col(BlockRun.org_id) == run.org_id, col(BlockRun.run_id) == run.id)
+        .where(has_news | (journaled.c.steps > 0))
+        .order_by(col(BlockRun.created_at))
+    )
+    results, steps = [], 0
+    for result, journaled_steps, superseded, is_inherited in found:
+        if result and not superseded:
+            results.append(result)
+        if not is_inherited:
+            steps += max((result or {}).get("steps", 0), journaled_steps or 0)
+    return results, steps
+
+
+async def _usage(db: Database, run: Run) -> Usage:
+    summed = ("input_tokens", "cached_input_tokens", "output_tokens", "cost_usd")
+    query = select(
+        func.count().label("model_calls"),
+        func.count(col(ModelCall.cost_usd)).label("priced"),
+        *(func.coalesce(func.sum(getattr(ModelCall, name)), 0).label(name) for name in summed),
+    ).where(
+        col(ModelCall.org_id) == run.org_id,
+        col(ModelCall.run_id) == run.id,
+        ~col(ModelCall.from_cache),
+    )
+    totals = (await db.execute(query)).mappings().one()
+    cost = round(totals["cost_usd"], 8) if totals["priced"] == totals["model_calls"] else None
+    return Usage.model_validate({**totals, "cost_usd": cost})
 
 
 def _file(settings: Settings, artifact: Artifact) -> DownloadedFile:
@@ -131,27 +277,4 @@ def _file(settings: Settings, artifact: Artifact) -> DownloadedFile:
         filename=artifact.filename,
         checksum=artifact.sha256,
         file_size=artifact.size,
-    )
-
-
-def _last_screenshots(artifacts: Sequence[Artifact]) -> list[Artifact]:
-    # Actions that changed nothing on the screen share one object.
-    pictures = {
-        artifact.key: artifact
-        for kind in ("screenshot_final", "screenshot_action")
-        for artifact in reversed(artifacts)
-        if artifact.kind == kind
-    }
-    return list(pictures.values())[:_SCREENSHOTS]
-
-
-def _usage(calls: Sequence[ModelCall]) -> Usage:
-    paid = [call for call in calls if not call.from_cache]
-    costs = [call.cost_usd for call in paid if call.cost_usd is not None]
-    return Usage(
-        model_calls=len(paid),
-        input_tokens=sum(call.input_tokens for call in paid),
-        cached_input_tokens=sum(call.cached_input_tokens for call in paid),
-        output_tokens=sum(call.output_tokens for call in paid),
-        cost_usd=round(sum(costs), 8) if len(costs) == len(paid) else None,
     )

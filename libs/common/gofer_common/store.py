@@ -81,6 +81,9 @@ class Store:
         put = self._client.put_object
         await asyncio.to_thread(put, self.bucket, key, io.BytesIO(content), len(content))
 
+    async def delete(self, key: str) -> None:
+        await asyncio.to_thread(self._client.remove_object, self.bucket, key)
+
     async def stream(self, key: str, offset: int = 0, length: int = 0) -> AsyncIterator[bytes]:
         """A `length` of 0 reads to the end."""
         response = await asyncio.to_thread(

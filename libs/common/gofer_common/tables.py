@@ -78,7 +78,8 @@ class AgentRow(Owned, table=True):
 
     version: int = 1  # the latest
     folder_id: str | None = Field(default=None, foreign_key="folders.id", ondelete="SET NULL")
-    tags: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
+    # Each has a `value`, a `key` or null, `set_at` and `set_by`.
+    tags: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
     modified_at: datetime = Field(default_factory=now, sa_type=Moment)
     deleted_at: datetime | None = Field(default=None, sa_type=Moment)
 
@@ -95,6 +96,7 @@ class AgentVersion(Owned, table=True):
     body: dict[str, Any] = Field(sa_type=JSON)  # an Agent
     credential_ids: list[str] = Field(default_factory=list, sa_type=JSON)
     written_urls: list[str] = Field(default_factory=list, sa_type=JSON)
+    source_digest: str = ""  # of the file as it was sent; keyed, as it may have held secrets
 
 
 class Run(Owned, table=True):

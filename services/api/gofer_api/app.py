@@ -5,12 +5,23 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from gofer_api import artifacts, credentials, errors, health, operator, routines
+from gofer_api import agents, artifacts, credentials, errors, health, operator, routines
 from gofer_api.context import Context
 from gofer_api.limits import Limits
-from gofer_api.runs import cancel, reading, stream, tasks, timeline, webhooks
+from gofer_api.runs import (
+    again,
+    cancel,
+    pause_page,
+    pauses,
+    reading,
+    stream,
+    tasks,
+    timeline,
+    webhooks,
+)
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, credentials, routines)
+_OF_AGENTS = (agents, again, pauses)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -30,6 +41,7 @@ def create_app(context: Context) -> FastAPI:
     errors.add_handlers(app)
     app.include_router(health.router)
     app.include_router(operator.router)
-    for resource in _V1:
+    app.include_router(pause_page.router)
+    for resource in (*_V1, *_OF_AGENTS):
         app.include_router(resource.router, prefix="/v1")
     return app

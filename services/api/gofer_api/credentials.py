@@ -5,13 +5,15 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field, field_validator
 from sqlmodel import col, or_, update
+from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.wire import Body, Page, web_address
+from gofer_common import agent_runs, sealed
 from gofer_common.contracts import vault
 from gofer_common.db import Database, owned
-from gofer_common.errors import InvalidError
+from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.places import origin
 from gofer_common.platform import Platform
@@ -72,8 +74,15 @@ class CredentialView(BaseModel):
     origins: list[str]
 
 
+def _stored(org_id: str) -> SelectOfScalar[Credential]:
+    """Without the secrets that were sealed out of agents and responses."""
+    return owned(Credential, org_id).where(Credential.kind != sealed.KIND)
+
+
 async def _own_credential(credential_id: str, caller: Caller, platform: AppPlatform) -> Credential:
-    return await platform.db.get(Credential, caller.org_id, credential_id, "credential")
+    if row := await platform.db.first(_stored(caller.org_id).where(Credential.id == credential_id)):
+        return row
+    raise NotFoundError(f"There is no credential {credential_id}.")
 
 
 OwnCredential = Annotated[Credential, Depends(_own_credential)]
@@ -105,7 +114,7 @@ async def list_credentials(
     search: str = "",
 ) -> list[CredentialView]:
     """Newest first. `search` is part of a name or username."""
-    query = owned(Credential, caller.org_id).order_by(col(Credential.id).desc())
+    query = _stored(caller.org_id).order_by(col(Credential.id).desc())
     if credential_type:
         query = query.where(Credential.kind == credential_type)
     if search:
@@ -146,10 +155,8 @@ async def delete_credential(row: OwnCredential, platform: AppPlatform) -> None:
 
 async def require(db: Database, org_id: str, credential_ids: list[str]) -> None:
     """Raise unless the organization has all of these."""
-    if not credential_ids:
-        return
-    rows = await db.all(owned(Credential, org_id).where(col(Credential.id).in_(credential_ids)))
-    if missing := set(credential_ids) - {row.id for row in rows}:
+    usable = await agent_runs.usable_credentials(db, org_id, credential_ids)
+    if missing := set(credential_ids) - usable:
         raise InvalidError(f"credential_ids: there is no credential {', '.join(sorted(missing))}.")
 
 

@@ -34,6 +34,7 @@ class Limits:
 def _limited(scope: Scope, receive: Receive) -> Receive:
     headers = Headers(scope=scope)
     is_upload = scope["path"].endswith("/upload_file")
+    is_form = is_upload or scope["path"].startswith("/pauses/")
     megabytes = MAX_UPLOAD_MB if is_upload else MAX_BODY_MB
     limit = megabytes * MB + (_FORM_FRAMING if is_upload else 0)
     too_large = HTTPException(413, f"The request is larger than the limit of {megabytes} MB.")
@@ -48,7 +49,7 @@ def _limited(scope: Scope, receive: Receive) -> Receive:
         size += len(message.get("body", b""))
         if size > limit:
             raise too_large
-        if message["type"] == "http.request" and not is_upload:
+        if message["type"] == "http.request" and not is_form:
             body.extend(message.get("body", b""))
             if body and not message.get("more_body"):
                 await asyncio.to_thread(_check_json, body, headers.get("content-type", ""))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
-from fastapi import Depends, Query
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, model_validator
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -15,6 +15,7 @@ from gofer_common.places import origin
 
 T = TypeVar("T")
 
+JSON = "application/json"
 MAX_URL_CHARS = 8000
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)  # not `host:port`
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
@@ -40,6 +41,18 @@ class Body(BaseModel, extra="forbid", hide_input_in_errors=True):
         if refused:
             raise InvalidError(f"Gofer does not support this value of {', '.join(refused)} yet.")
         return given
+
+
+class RawJson(Response):
+    """For a body that is JSON already."""
+
+    media_type = JSON
+
+
+def with_older_path(router: APIRouter, routes: APIRouter) -> None:
+    """Serve `routes` under /agents, and under /workflows as older clients expect."""
+    router.include_router(routes, prefix="/agents")
+    router.include_router(routes, prefix="/workflows", include_in_schema=False)
 
 
 def web_address(text: str, what: str) -> str:
@@ -70,4 +83,12 @@ async def _page(
     return _Page(page, page_size)
 
 
+async def _long_page(
+    page: Annotated[int, Query(ge=1, le=1_000_000)] = 1,
+    page_size: Annotated[int, Query(ge=1, le=500)] = 100,
+) -> _Page:
+    return _Page(page, page_size)
+
+
 Page = Annotated[_Page, Depends(_page)]
+LongPage = Annotated[_Page, Depends(_long_page)]

@@ -12,6 +12,7 @@ from gofer_common.db import Database
 from gofer_common.errors import NotFoundError, RefusedError, SupersededError, UnavailableError
 from gofer_common.places import origin
 from gofer_common.platform import Platform
+from gofer_common.store import Store
 from gofer_common.tables import Credential, Run
 from gofer_vault.safe import Safe
 from gofer_vault.sites import may_type
@@ -21,6 +22,7 @@ from gofer_vault.sites import may_type
 class Keeper:
     db: Database
     safe: Safe
+    store: Store
 
     async def seal(self, request: vault.Seal) -> Message:
         await self.safe.write(request, request.fields)
@@ -60,7 +62,13 @@ class Keeper:
     async def sign(self, request: vault.Sign) -> vault.Signature:
         ref = vault.SecretRef(org_id=request.org_id, kind="api_key", name=request.api_key_id)
         key = await self.safe.read(ref, "value")
-        return vault.Signature(hex=hmac.digest(key.encode(), request.body.encode(), "sha256").hex())
+        signature = hmac.new(key.encode(), request.body.encode(), "sha256")
+        if request.body_key:
+            if not request.body_key.startswith(f"{request.org_id}/"):
+                raise RefusedError("The body to sign is not this organization's.")
+            async for chunk in self.store.stream(request.body_key):
+                signature.update(chunk)
+        return vault.Signature(hex=signature.hexdigest())
 
 
 def _refusal(credential: Credential, target: str) -> str:
@@ -76,7 +84,7 @@ def _refusal(credential: Credential, target: str) -> str:
 
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
-    keeper = Keeper(platform.db, Safe(platform.settings))
+    keeper = Keeper(platform.db, Safe(platform.settings), platform.store)
     bus = platform.bus
     async with AsyncExitStack() as stack:
         stack.callback(keeper.safe.close)

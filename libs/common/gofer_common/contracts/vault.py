@@ -39,7 +39,8 @@ class Secret(Message):
 
 class Sign(Request):
     api_key_id: str
-    body: str
+    body: str = ""
+    body_key: str | None = None  # where the body is in the store, if it is too large for a message
 
 
 class Signature(Message):
@@ -50,6 +51,6 @@ SEAL = Method("vault", "seal", Seal, Message)
 FORGET = Method("vault", "forget", SecretRef, Message)
 REVEAL = Method("vault", "reveal", Reveal, Secret)  # RefusedError says how to allow the origin
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
-SIGN = Method("vault", "sign", Sign, Signature)
+SIGN = Method("vault", "sign", Sign, Signature, timeout_s=30)
 # The organization's key for browser state at rest: 32 bytes, in hex.
 DATA_KEY = Method("vault", "data_key", Request, Secret)

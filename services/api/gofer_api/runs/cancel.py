@@ -4,7 +4,7 @@ import asyncio
 import logging
 import time
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 from sqlmodel import col, func, update
 from temporalio.service import RPCError
@@ -12,7 +12,7 @@ from temporalio.service import RPCError
 from gofer_api.auth import Caller
 from gofer_api.context import AppContext, Context
 from gofer_api.runs.access import OwnRun
-from gofer_api.wire import Body
+from gofer_api.wire import Body, RawJson
 from gofer_common import run_view, temporal
 from gofer_common.run_view import RunView
 from gofer_common.tables import Run, now
@@ -46,15 +46,15 @@ async def cancel_runs(body: BulkCancel, caller: Caller, context: AppContext) -> 
     )
 
 
-@router.post("/{run_id}/cancel")
-async def cancel_run(run: OwnRun, context: AppContext) -> RunView:
+@router.post("/{run_id}/cancel", response_model=RunView)
+async def cancel_run(run: OwnRun, context: AppContext) -> Response:
     """No action starts after this. Waits up to 5 s for the run to end; harmless if it has."""
     await _request(context, run.org_id, [run.id])
     deadline = time.monotonic() + _WAIT_S
     while not run.finished_at and time.monotonic() < deadline and not context.closing.is_set():
         await asyncio.sleep(_POLL_S)
         run = await context.platform.db.get(Run, run.org_id, run.id, "run")
-    return await run_view.load(context.platform, run)
+    return RawJson(await run_view.as_json(context.platform, run))
 
 
 async def _request(context: Context, org_id: str, run_ids: list[str]) -> set[str]:

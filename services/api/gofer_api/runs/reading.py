@@ -1,16 +1,20 @@
 """Reading and listing runs."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
+from sqlalchemy import Text, cast
+from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.orm import defer
 from sqlmodel import col, or_
+from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.runs.access import OwnRun
-from gofer_api.wire import Page
+from gofer_api.wire import Page, RawJson
 from gofer_common import run_view
 from gofer_common.contracts.agent import FinalStatus
 from gofer_common.db import owned
@@ -26,7 +30,9 @@ class RunSummary(BaseModel):
     run_id: str
     task_run_id: str
     task_run_type: str
+    workflow_permanent_id: str | None
     status: str
+    retry_pending: bool
     title: str
     failure_reason: str | None
     created_at: datetime
@@ -34,33 +40,50 @@ class RunSummary(BaseModel):
     finished_at: datetime | None
 
 
-@router.get("")
-async def list_runs(
+async def _matching_runs(
     caller: Caller,
-    platform: AppPlatform,
-    page: Page,
     status: Annotated[list[Status] | None, Query()] = None,
-    run_type: Annotated[list[str] | None, Query()] = None,
-    search_key: Annotated[str, Query(description="Part of a title, URL or run id.")] = "",
-) -> list[RunSummary]:
-    """Newest first."""
-    query = owned(Run, caller.org_id).order_by(col(Run.id).desc())
+    search_key: Annotated[str, Query(description="Part of a title, URL, input or run id.")] = "",
+) -> SelectOfScalar[Run]:
+    """Newest first, without their large columns."""
+    large: tuple[Any, ...] = (Run.request, Run.spec, Run.output)
+    query = owned(Run, caller.org_id).options(*map(defer, large))
     if status:
         query = query.where(col(Run.status).in_(status))
+    if search_key:
+        request = col(Run.request)
+        inputs = cast(cast(request["parameters"], JSONB), Text)  # with its escapes undone
+        searched = (col(Run.title), col(Run.id), request["url"].as_string(), inputs)
+        query = query.where(or_(*(c.icontains(search_key, autoescape=True) for c in searched)))
+    return query.order_by(col(Run.created_at).desc(), col(Run.id).desc())
+
+
+MatchingRuns = Annotated[SelectOfScalar[Run], Depends(_matching_runs)]
+
+
+@router.get("")
+async def list_runs(
+    query: MatchingRuns,
+    platform: AppPlatform,
+    page: Page,
+    run_type: Annotated[list[str] | None, Query()] = None,
+) -> list[RunSummary]:
+    """Newest first."""
     if run_type:
         query = query.where(col(Run.run_type).in_(run_type))
-    if search_key:
-        searched = (col(Run.title), col(Run.id), col(Run.request)["url"].as_string())
-        query = query.where(or_(*(c.icontains(search_key, autoescape=True) for c in searched)))
     return [
         RunSummary(
-            run_id=run.id, task_run_id=run.id, task_run_type=run.run_type, **run.model_dump()
+            run_id=run.id,
+            task_run_id=run.id,
+            task_run_type=run.run_type,
+            workflow_permanent_id=run.agent_id,
+            **run.model_dump(),
         )
         for run in await platform.db.all(page.of(query))
     ]
 
 
-@router.get("/{run_id}")
-async def get_run(run: OwnRun, platform: AppPlatform) -> RunView:
-    """Once the status is final, the output and every file can be read."""
-    return await run_view.load(platform, run)
+@router.get("/{run_id}", response_model=RunView)
+async def get_run(run: OwnRun, platform: AppPlatform) -> Response:
+    """Once `finished_at` is set, the output and every file can be read."""
+    return RawJson(await run_view.as_json(platform, run))

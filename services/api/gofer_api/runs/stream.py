@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
+from datetime import datetime
 from typing import Annotated
 
 import nats.errors
@@ -12,13 +13,14 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from nats.js import JetStreamContext
 from nats.js.api import ConsumerConfig, DeliverPolicy
 from nats.js.errors import NotFoundError
+from sqlmodel import col, select
 
 from gofer_api.context import AppContext
 from gofer_api.runs.access import OwnRun
 from gofer_common import events, run_view
 from gofer_common.events import Event
 from gofer_common.platform import Platform
-from gofer_common.run_view import FINAL_STATUSES, RunView
+from gofer_common.run_view import FINAL_STATUSES
 from gofer_common.tables import Run
 
 log = logging.getLogger(__name__)
@@ -28,10 +30,6 @@ _IDLE_S = 2  # then PostgreSQL is asked, in case the last event was lost
 router = APIRouter(prefix="/runs", tags=["runs"])
 
 Emit = Callable[[ServerSentEvent], None]
-
-
-class FinalEvent(Event):
-    run: RunView
 
 
 @router.get("/{run_id}/events", response_class=EventSourceResponse)
@@ -67,16 +65,15 @@ async def _follow(platform: Platform, run: Run, after: int, emit: Emit) -> None:
         log.warning("The events of %s can't be read: %r", run.id, error)
     run = await platform.db.get(Run, run.org_id, run.id, "run")
     if run.finished_at:
-        view = await run_view.load(platform, run)
-        final = FinalEvent(
+        final = Event(
             type="status",
             run_id=run.id,
             status=run.status,
             text=run.failure_reason or "",
             at=run.finished_at,
-            run=view,
         )
-        emit(_wire(final, sequence))
+        view = await run_view.as_json(platform, run)
+        emit(_wire(run_view.spliced(final.model_dump_json().encode(), run=view), sequence))
 
 
 async def _relay(platform: Platform, run: Run, sequence: int, emit: Emit) -> int | None:
@@ -97,18 +94,30 @@ async def _relay(platform: Platform, run: Run, sequence: int, emit: Emit) -> int
             try:
                 message = await subscription.next_msg(_IDLE_S)
             except TimeoutError:
-                if (await platform.db.get(Run, run.org_id, run.id, "run")).finished_at:
+                if await _finished_at(platform, run):
                     end = await _last_sequence(jetstream, subject)
                 continue
             sequence = message.metadata.sequence.stream
             event = Event.model_validate_json(message.data)
-            if event.type == "status" and event.status in FINAL_STATUSES:
+            if await _is_the_end(platform, run, event):
                 return sequence
-            emit(_wire(event, sequence))
+            emit(_wire(event.model_dump_json().encode(), sequence))
         return None
     finally:
         with suppress(nats.errors.Error):
             await subscription.unsubscribe()
+
+
+async def _is_the_end(platform: Platform, run: Run, event: Event) -> bool:
+    """An attempt that fails has a final status too, but the run goes on."""
+    if event.type != "status" or event.status not in FINAL_STATUSES:
+        return False
+    finished_at = await _finished_at(platform, run)
+    return finished_at is not None and event.at >= finished_at
+
+
+async def _finished_at(platform: Platform, run: Run) -> datetime | None:
+    return await platform.db.first(select(col(Run.finished_at)).where(Run.id == run.id))
 
 
 async def _last_sequence(jetstream: JetStreamContext, subject: str) -> int:
@@ -118,5 +127,5 @@ async def _last_sequence(jetstream: JetStreamContext, subject: str) -> int:
         return 0
 
 
-def _wire(event: Event, sequence: int | None) -> ServerSentEvent:
-    return ServerSentEvent(data=event, id=str(sequence) if sequence else None)
+def _wire(event: bytes, sequence: int | None) -> ServerSentEvent:
+    return ServerSentEvent(raw_data=event.decode(), id=str(sequence) if sequence else None)

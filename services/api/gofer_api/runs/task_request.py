@@ -1,44 +1,24 @@
 """The body of a request to run a task."""
 
-import re
-from typing import Annotated, Literal
+from pydantic import Field, JsonValue, field_validator
 
-from pydantic import Field, JsonValue, StringConstraints, field_validator
-
+from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Body, web_address
 from gofer_common.errors import InvalidError
-from gofer_common.places import origin
+from gofer_common.places import urls_in
 
 MAX_PROMPT_CHARS = 100_000
-MAX_STEPS = 1000
+MAX_STEPS = 500
 RUN_TYPES = {"skyvern-1.0": "task_v1", "skyvern-3.0": "task_v3"}
-
-_WRITTEN_URL = re.compile(r"""https?://[^\s<>"'`]+""", re.IGNORECASE)
-
-Short = Annotated[str, StringConstraints(max_length=2000)]
 
 
 class ModelChoice(Body):
     model_name: Short | None = Field(None, description="A route of the llm-gateway.")
 
 
-class TaskRequest(Body):
-    unsupported = {
-        "browser_address": (),
-        "browser_profile_id": (),
-        "browser_session_id": (),
-        "cdp_connect_headers": (),
-        "extra_http_headers": (),
-        "max_screenshot_scrolls": (),
-        "proxy_location": ("NONE", "RESIDENTIAL"),  # the latter is Skyvern's default
-        "publish_workflow": (),
-        "totp_identifier": (),
-        "totp_url": (),
-    }
-
+class TaskRequest(RunRequest):
     prompt: str = Field(max_length=MAX_PROMPT_CHARS, description="The goal, in plain language.")
     url: str | None = Field(None, description="The start page. With no scheme, it gets https.")
-    title: Short | None = None
     engine: str = Field("skyvern-3.0", json_schema_extra={"enum": list(RUN_TYPES)})
     data_extraction_schema: JsonValue = Field(
         None, description="A JSON Schema, an example of the data, or a description of it."
@@ -46,17 +26,13 @@ class TaskRequest(Body):
     error_code_mapping: dict[Short, Short] = Field({}, max_length=100)
     max_steps: int = Field(25, ge=1, le=MAX_STEPS)
     model: ModelChoice = ModelChoice()
-    webhook_url: str | None = None
-    run_with: Literal["agent", "code"] = Field("agent", description="Either replays a routine.")
     include_action_history_in_verification: bool = Field(
         False, description="The model always sees its history."
     )
 
     credential_ids: list[Short] = Field([], max_length=20)
     files: list[Short] = Field([], max_length=100, description="`s3_uri` values of uploads.")
-    disable_cache: bool = Field(False, description="Don't replay a routine.")
     ai_fallback: bool = Field(True, description="The model takes over when a replay can't go on.")
-    headed: bool = Field(False, description="Show the browser on the worker's screen.")
 
     @field_validator("prompt")
     @classmethod
@@ -80,13 +56,7 @@ class TaskRequest(Body):
     def _start_page(cls, url: str) -> str | None:
         return web_address(url, "url") if url.strip() else None
 
-    @field_validator("webhook_url")
-    @classmethod
-    def _receiver(cls, url: str) -> str | None:
-        return web_address(url, "webhook_url") if url.strip() else None
-
     @property
     def written_urls(self) -> list[str]:
         """Addresses that came from the caller, not from a page, so secrets may be typed there."""
-        in_prompt = [url.rstrip(".,;:!?)]}") for url in _WRITTEN_URL.findall(self.prompt)]
-        return [url for url in dict.fromkeys([self.url or "", *in_prompt]) if origin(url)]
+        return list(dict.fromkeys(filter(None, [self.url, *urls_in(self.prompt)])))

@@ -260,6 +260,7 @@ def upgrade() -> None:
         sa.Column("body", sa.JSON(), nullable=False),
         sa.Column("credential_ids", sa.JSON(), nullable=False),
         sa.Column("written_urls", sa.JSON(), nullable=False),
+        sa.Column("source_digest", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(["agent_id"], ["agents.id"], ondelete="CASCADE"),
         sa.ForeignKeyConstraint(["org_id"], ["organizations.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("id"),

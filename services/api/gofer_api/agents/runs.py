@@ -1,0 +1,155 @@
+"""Starting and listing the runs of agents."""
+
+import json
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, Header, HTTPException
+from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
+from sqlalchemy import Text, cast
+from sqlmodel import col
+from sqlmodel.sql.expression import SelectOfScalar
+
+from gofer_api.agents.access import NO_TEMPLATE, OwnAgent
+from gofer_api.auth import Caller
+from gofer_api.context import AppContext, AppPlatform
+from gofer_api.runs import starting
+from gofer_api.runs.reading import MatchingRuns
+from gofer_api.runs.request import RunRequest, Short
+from gofer_api.wire import Page
+from gofer_common import agent_runs
+from gofer_common.contracts.agent import MAX_MINUTES, MappedError
+from gofer_common.errors import InvalidError
+from gofer_common.run_view import RunView
+from gofer_common.tables import Run
+
+starting_router = APIRouter(prefix="/run", dependencies=NO_TEMPLATE)
+router = APIRouter()
+
+
+class AgentRunRequest(RunRequest):
+    """What is set here replaces the agent's own setting, for this run."""
+
+    workflow_id: Short = Field(validation_alias=AliasChoices("agent_id", "workflow_id"))
+    parameters: dict[str, JsonValue] = Field({}, description="The inputs, by key.")
+    max_elapsed_time_minutes: int | None = Field(None, ge=1, le=MAX_MINUTES)
+    ai_fallback: bool | None = None
+    run_metadata: dict[Short, Short | None] = Field(
+        {}, max_length=100, description="The caller's own notes, echoed in `run_request`."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_id(cls, data: Any) -> Any:
+        if isinstance(data, dict) and data.get("agent_id") and data.get("workflow_id"):
+            if data["agent_id"] != data["workflow_id"]:
+                raise InvalidError("agent_id and workflow_id name different agents.")
+            return data | {"workflow_id": None}
+        return data
+
+
+class AgentRunSummary(BaseModel):
+    workflow_run_id: str
+    workflow_id: str | None
+    workflow_permanent_id: str | None
+    workflow_title: str
+    organization_id: str
+    parent_workflow_run_id: str | None
+    status: str
+    failure_reason: str | None
+    errors: list[MappedError]
+    attempt: int
+    retry_pending: bool
+    rerun_of: str | None
+    created_at: datetime
+    modified_at: datetime
+    started_at: datetime | None
+    finished_at: datetime | None
+
+
+@starting_router.post("/agents")
+@starting_router.post("/workflows", include_in_schema=False)
+async def run_agent(
+    body: AgentRunRequest,
+    caller: Caller,
+    context: AppContext,
+    x_max_steps_override: Annotated[str, Header(include_in_schema=False)] = "",
+    parent: starting.Traceparent = "",
+) -> RunView:
+    """Queue a run of the agent's latest version. Bad inputs give 400, with a line for each."""
+    if x_max_steps_override:
+        raise InvalidError(
+            "x-max-steps-override is not supported for agents. Set a block's max_steps_per_run."
+        )
+    overrides = body.model_dump(
+        include={"max_elapsed_time_minutes", "ai_fallback"}, exclude_none=True
+    )
+    try:
+        run = await agent_runs.prepare(
+            context.platform,
+            caller.org_id,
+            body.workflow_id,
+            body.parameters,
+            overrides=overrides,
+            headed=body.headed,
+            disable_cache=body.disable_cache,
+        )
+    except InvalidError as error:
+        raise HTTPException(400, str(error)) from None
+    run.request |= body.model_dump(mode="json", exclude_unset=True, exclude={"parameters"})
+    run.title, run.webhook_url = body.title or run.title, body.webhook_url or run.webhook_url
+    with starting.accepting(context, "api.run_agent", run, caller, parent):
+        return await starting.queue(context, run)
+
+
+async def _agent_runs(
+    query: MatchingRuns,
+    error_code: str = "",
+    created_at_start: datetime | None = None,
+    created_at_end: datetime | None = None,
+) -> SelectOfScalar[Run]:
+    query = query.where(col(Run.agent_id).is_not(None))
+    if error_code:
+        # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
+        member = json.dumps({"error_code": error_code})[1:-1]
+        query = query.where(cast(Run.errors, Text).contains(member, autoescape=True))
+    if created_at_start:
+        query = query.where(col(Run.created_at) >= _in_utc_unless_said(created_at_start))
+    if created_at_end:
+        query = query.where(col(Run.created_at) < _in_utc_unless_said(created_at_end))
+    return query
+
+
+AgentRuns = Annotated[SelectOfScalar[Run], Depends(_agent_runs)]
+
+
+@router.get("/runs")
+async def list_agent_runs(
+    query: AgentRuns, platform: AppPlatform, page: Page
+) -> list[AgentRunSummary]:
+    """Of every agent, newest first."""
+    return [_summary(run) for run in await platform.db.all(page.of(query))]
+
+
+@router.get("/{agent_id}/runs")
+async def list_runs_of_agent(
+    agent: OwnAgent, query: AgentRuns, platform: AppPlatform, page: Page
+) -> list[AgentRunSummary]:
+    """Newest first."""
+    return await list_agent_runs(query.where(Run.agent_id == agent.id), platform, page)
+
+
+def _in_utc_unless_said(moment: datetime) -> datetime:
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _summary(run: Run) -> AgentRunSummary:
+    return AgentRunSummary(
+        workflow_run_id=run.id,
+        workflow_id=run.agent_version_id,
+        workflow_permanent_id=run.agent_id,
+        workflow_title=run.title,
+        organization_id=run.org_id,
+        parent_workflow_run_id=run.parent_run_id,
+        **run.model_dump(),
+    )

@@ -1,0 +1,151 @@
+"""A stored agent in its two wire shapes: the one that is written, and the one that is read."""
+
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+from gofer_api.agents.tagging import tags_of
+from gofer_common.contracts.agent import Agent, Fault
+from gofer_common.tables import AgentRow, AgentVersion
+
+Json = dict[str, Any]
+
+# Where Gofer takes more than Skyvern's SDK can read, the value moves to `gofer_<field>`.
+_READABLE_AS: dict[tuple[str, str], tuple[type, ...]] = {
+    ("http_request", "body"): (dict,),
+    ("workflow_trigger", "payload"): (dict,),
+    ("text_prompt", "json_schema"): (dict,),
+    ("for_loop", "data_schema"): (dict, str),
+    ("http_request", "timeout"): (int,),
+    ("file_download", "download_timeout"): (int, float),
+}
+_TEXT_VALUED = ("headers", "files")
+
+
+class AgentView(BaseModel, extra="allow"):
+    """Also has the agent's other top-level fields, such as `description`."""
+
+    workflow_id: str  # this version
+    workflow_permanent_id: str
+    agent_id: str
+    organization_id: str
+    title: str
+    version: int
+    is_saved_task: bool
+    status: str
+    workflow_definition: Json
+    folder_id: str | None
+    tags: list[str]
+    created_at: datetime
+    modified_at: datetime
+
+
+class SavedAgent(AgentView):
+    warnings: list[Fault]
+    changed: bool  # false if `if_changed` found nothing new, and no version was made
+
+
+def written(row: AgentRow, version: AgentVersion) -> Json:
+    """An agent file that saves as this version, without what is only a default."""
+    agent = Agent.model_validate(version.body)
+    document = agent.model_dump(mode="json", exclude_defaults=True)
+    definition = document.pop("workflow_definition")
+    for parameter, model in zip(
+        definition.get("parameters", []), agent.workflow_definition.parameters, strict=True
+    ):
+        parameter["parameter_type"] = model.parameter_type
+    definition["blocks"] = definition.pop("blocks")  # last, being the longest
+    if row.folder_id:
+        document["folder_id"] = row.folder_id
+    if row.tags:
+        document["tags"] = list(map(str, tags_of(row)))
+    return document | {"workflow_definition": definition}
+
+
+def read(row: AgentRow, version: AgentVersion) -> AgentView:
+    return AgentView.model_validate(
+        version.body
+        | {
+            "workflow_id": version.id,
+            "workflow_permanent_id": row.id,
+            "agent_id": row.id,
+            "organization_id": row.org_id,
+            "version": version.version,
+            "workflow_definition": _Reader(version).definition(),
+            "folder_id": row.folder_id,
+            "tags": list(map(str, tags_of(row))),
+            "created_at": version.created_at,
+            "modified_at": row.modified_at
+            if row.version == version.version
+            else version.created_at,
+        }
+    )
+
+
+class _Reader:
+    """Skyvern's SDK wants each reference to a parameter as the whole parameter, with an id."""
+
+    def __init__(self, version: AgentVersion) -> None:
+        self._version = version
+        self._stored: Json = version.body["workflow_definition"]
+        self._declared = {each["key"]: each for each in self._stored["parameters"]}
+        self._outputs: list[Json] = []
+
+    def definition(self) -> Json:
+        blocks = [self._block(block) for block in self._stored["blocks"]]
+        parameters = [*map(self._parameter, self._declared), *self._outputs]
+        return self._stored | {"parameters": parameters, "blocks": blocks}
+
+    def _parameter(self, key: str, depth: int = 0) -> Json:
+        # The depth ends a chain of sources that is a circle, or longer than clients can read.
+        declared = self._declared.get(key) if depth < 10 else None
+        parameter = dict(declared or {"parameter_type": "output", "key": key})
+        kind, version = parameter["parameter_type"], self._version
+        if kind == "context":
+            parameter["source"] = self._parameter(parameter["source_parameter_key"], depth + 1)
+        return parameter | {
+            f"{kind}_parameter_id": f"{version.id}_{key}",
+            "workflow_id": version.id,
+            "created_at": version.created_at,
+            "modified_at": version.created_at,
+        }
+
+    def _block(self, stored: Json) -> Json:
+        block = _readable(stored)
+        block["output_parameter"] = self._parameter(f"{block['label']}_output")
+        self._outputs.append(block["output_parameter"])
+        block["parameters"] = [self._parameter(key) for key in block.get("parameter_keys", [])]
+        if key := block.get("loop_over_parameter_key"):
+            block["loop_over"] = self._parameter(key)
+        if "loop_blocks" in block:
+            block["loop_blocks"] = [self._block(child) for child in block["loop_blocks"]]
+        return block
+
+
+def _readable(stored: Json) -> Json:
+    """One block that Skyvern's SDK can't parse would fail the whole reply, a list included."""
+    block, kind = dict(stored), stored["block_type"]
+    if kind == "terminate":
+        criterion = f"Always. {block['reason']}"
+        block |= {"block_type": "validation", "gofer_block_type": kind}
+        block["terminate_criterion"] = criterion
+    for field, value in stored.items():
+        fits = value is None or isinstance(value, _READABLE_AS.get((kind, field), object))
+        if field in _TEXT_VALUED and value:
+            fits = isinstance(value, dict) and all(isinstance(v, str) for v in value.values())
+        if not fits:
+            block[f"gofer_{field}"] = block.pop(field)
+    if "condition" in block:
+        block["condition"] = _typed(block["condition"])
+    if "branch_conditions" in block:
+        block["branch_conditions"] = [
+            branch | {"criteria": _typed(branch["criteria"])} if branch.get("criteria") else branch
+            for branch in block["branch_conditions"]
+        ]
+    return block
+
+
+def _typed(condition: Json) -> Json:
+    by_form = "jinja2_template" if condition["expression"].lstrip().startswith("{{") else "prompt"
+    return condition | {"criteria_type": condition.get("criteria_type") or by_form}
