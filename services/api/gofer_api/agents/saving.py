@@ -25,6 +25,7 @@ from gofer_common.errors import InvalidError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import AgentRow, AgentVersion, ApiKey, Folder, now
+from gofer_common.tags import Tag
 
 router = APIRouter()
 
@@ -57,7 +58,7 @@ class Move(Body):
 @dataclass
 class _Checked:
     definition: CheckedAgent
-    tags: list[tags.Tag] | None = None  # None if the file doesn't say
+    tags: list[Tag] | None = None  # None if the file doesn't say
     folder_id: str | None = None
 
 
