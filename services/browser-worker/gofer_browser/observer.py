@@ -66,15 +66,29 @@ async def _look(tabs: Tabs, options: dict[str, object]) -> Sight:
             continue
         if prefix and not view["text"]:
             continue
-        lines.append(f'(inside frame "{seen.path[-1]}")' if prefix else f"title: {view['title']}")
         fits = used < full + _FRAMES_BUDGET
         folded |= view["folded"] or not fits
-        lines.append(view["text"] if fits else "(… folded; use find)")
-        lines += [f"(the task's selector matches [{ref}])" for ref in view["selected"]]
-        lines += [f'(shown briefly: "{text}")' for text in view["vanished"]]
+        shown = (view["text"] if fits else "(… folded; use find)").split("\n")
+        shown += [f"(the task's selector matches [{ref}])" for ref in view["selected"]]
+        shown += [f'(shown briefly: "{text}")' for text in view["vanished"]]
+        if prefix:
+            _put_in_place(lines, seen.path[-1], shown)
+        else:
+            lines += [f"title: {view['title']}", *shown]
         elements |= json.loads(view["elements"])
         documents[prefix] = (seen, view["documentId"])
         pictures += view["pictures"]
         used += len(view["text"])
     blank = not used and page.url != "about:blank"
     return Sight("\n".join(lines), elements, documents, bool(pictures) or blank, folded)
+
+
+def _put_in_place(lines: list[str], frame: str, content: list[str]) -> None:
+    """In place of the line that marks the frame or, if that is folded away, at the end."""
+    marked = (n for n, line in enumerate(lines, 1) if line == f'(frame "{frame}")')
+    at = next(marked, None)
+    lines[at - 1 if at else len(lines) : at] = [
+        f'(inside frame "{frame}":)',
+        *content,
+        "(end of frame)",
+    ]

@@ -58,6 +58,14 @@ function byFocus(page) {
   return { control: page.nodes.get(deepFocus()) };
 }
 
+// Where others have the same name, the history has to say which one it was.
+function whichOne(page, control) {
+  const hasTwin = page.controls.some((other) => other !== control && other.role === control.role && other.name === control.name);
+  const item = hasTwin && itemOf(control);
+  const text = item && fragmentsOf(item).find((fragment) => fragment !== control.name);
+  return text ? ` of "${clip(text, 60)}"` : "";
+}
+
 // Chooses the element for the input that follows, and says what it is.
 function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
   const page = buildTree();
@@ -70,7 +78,7 @@ function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
   if (described.target && mayCommit && !target) described.target.form = formOf(page, control);
   return {
     ...described,
-    element: `${control.role} "${control.name}"`,
+    element: `${control.role} "${clip(control.name, 80)}"${whichOne(page, control)}`,
     submits: isSubmit(control.el) && control.el.getAttribute("type") !== null,
     opens: control.role === "combobox" || control.role === "textbox" || control.el.matches("[aria-haspopup],[aria-expanded]"),
     expanded: control.el.getAttribute("aria-expanded") === "true",

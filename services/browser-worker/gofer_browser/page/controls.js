@@ -95,7 +95,8 @@ function fieldName(el, role) {
 function iconName(el) {
   const titled = el.querySelector("[aria-label],[title],title");
   const title = el.getAttribute("title") || titled?.getAttribute("aria-label") || titled?.getAttribute("title") || titled?.textContent;
-  if (tidy(title) || tidy(el.textContent)) return tidy(title) || tidy(el.textContent);
+  const spoken = tidy(title) || tidy(el.innerText) || tidy(el.textContent);
+  if (spoken) return spoken;
   const classes = [el, ...el.querySelectorAll("i,span,svg")].map((node) => node.getAttribute("class") ?? "").join(" ");
   const icons = [...classes.matchAll(/\b(?:fa|bi|mdi|icon|glyphicon|lucide|octicon)-([a-z-]{3,})/g)].map((match) => match[1]);
   const source = el.getAttribute("src") ?? el.querySelector("img")?.getAttribute("src") ?? el.getAttribute("href") ?? "";

@@ -23,9 +23,9 @@ function toLines(page) {
 
   function emit(node, inRow, mute) {
     const { el } = node;
-    const flatRow = !inRow && isRow(node) && textOf(node).length < 1000 && !descendants(node, isRow).length;
+    const flatRow = !inRow && isRow(node) && tidy(textOf(node)).length < 1000 && !descendants(node, isRow).length;
     const breaks = () => (inRow ? line.push(" ") : endLine());
-    const ownLine = node.block || (node.role && isField(node));
+    const ownLine = node.block || node.note || (node.role && isField(node));
     if (ownLine) breaks();
     if (node.note) line.push({ note: node.note });
     if (/^h[1-6]$/.test(el.localName) && !inRow && textOf(node).trim()) line.push({ note: "#" });

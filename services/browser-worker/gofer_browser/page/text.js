@@ -18,5 +18,6 @@ const sameText = (a, b) => keyOf(a) === keyOf(b);
 
 const mentions = (goal, text) => {
   const key = words(text);
-  return key.length > 1 && ` ${words(goal)} `.includes(` ${key} `);
+  const singular = key.replace(/(?<=\p{L}{3})s$/u, ""); // a task about a group means the row "Groups"
+  return key.length > 1 && [key, singular].some((each) => ` ${words(goal)} `.includes(` ${each} `));
 };

@@ -77,7 +77,9 @@ def summarize(action: AnyAction | BlockAction, element: str, concealed: bool) ->
 def _detail(name: str, value: object) -> str:
     if isinstance(value, bool | int):
         return f"{name}={str(value).lower()}"
-    text = " ".join((", ".join(map(str, value)) if isinstance(value, list) else str(value)).split())
+    if isinstance(value, list):
+        return ", ".join(_detail(name, item) for item in value[:20])
+    text = " ".join(str(value).split())
     if name == "url":
         return text[:300]
     return f'"{text[:_SHOWN_CHARS]}{"…" if len(text) > _SHOWN_CHARS else ""}"'
