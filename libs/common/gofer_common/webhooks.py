@@ -5,7 +5,6 @@ import re
 import time
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import httpx
@@ -13,7 +12,7 @@ from pydantic_core import to_json
 
 from gofer_common import run_view
 from gofer_common.contracts import vault
-from gofer_common.egress import EgressProxy, load_policy
+from gofer_common.egress.client import guarded_client
 from gofer_common.errors import GoferError, UnavailableError, UnreachableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
@@ -27,7 +26,6 @@ _WHOLE = rb"-?\d++(?:\.0(?![\de])|(?:\.\d++)?e\+?\d++)"
 _TOKENS = re.compile(
     rb'(%b)|(?:"(?:[^"\\]++|\\.)*+"|[^"\d-]++|(?!%b)[-+.e\d]++){1,1000}+' % (_WHOLE, _WHOLE)
 )
-_ssl_context = cache(httpx.create_ssl_context)  # making one reads every root certificate
 
 
 @dataclass
@@ -120,20 +118,13 @@ async def _signed_headers(platform: Platform, run: Run, payload: bytes) -> dict[
 
 
 async def _post(platform: Platform, url: str, delivery: Delivery) -> int:
-    async with EgressProxy(await load_policy(platform)) as proxy:
-        transport = httpx.AsyncHTTPTransport(proxy=proxy.url, verify=_ssl_context())
-        try:
-            async with (
-                asyncio.timeout(TIMEOUT_S),
-                httpx.AsyncClient(transport=transport, timeout=None) as client,
-                # Streamed and never read: only the status counts, so a reply's size can't matter.
-                client.stream(
-                    "POST", url, content=delivery.payload, headers=delivery.headers
-                ) as response,
-            ):
-                return response.status_code
-        except TimeoutError:
-            raise UnreachableError(f"The webhook got no answer in {TIMEOUT_S} s.") from None
-        except httpx.HTTPError as error:
-            unexplained = UnreachableError(f"The webhook could not be sent: {error!r}.")
-            raise next(iter(proxy.failures.values()), unexplained) from None
+    try:
+        async with (
+            guarded_client(platform, "Sending the webhook") as client,
+            asyncio.timeout(TIMEOUT_S),
+            # Streamed and never read: only the status counts, so a reply's size can't matter.
+            client.stream("POST", url, content=delivery.payload, headers=delivery.headers) as reply,
+        ):
+            return reply.status_code
+    except TimeoutError:
+        raise UnreachableError(f"The webhook got no answer in {TIMEOUT_S} s.") from None

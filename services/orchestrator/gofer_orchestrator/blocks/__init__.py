@@ -8,6 +8,7 @@ from gofer_orchestrator.blocks import (
     file_download,
     for_loop,
     goto_url,
+    http_request,
     human_interaction,
     navigation,
     print_page,
@@ -40,6 +41,7 @@ BLOCKS: dict[str, type[Block]] = {
         wait.Wait,
         terminate.Terminate,
         workflow_trigger.WorkflowTrigger,
+        http_request.HttpRequest,
         human_interaction.HumanInteraction,
     )
 }

@@ -1,5 +1,6 @@
 """What every block has. A block's class is its schema, its documentation and its behaviour."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -29,6 +30,8 @@ Text = Annotated[str, Templated()]
 OptionalText = Annotated[str | None, Templated()]
 Json = Annotated[Any, Templated()]
 Schema = Annotated[Any, Templated("schema")]
+# From a secret's name, its value and the one origin that it may go to (or ""), to its placeholder.
+Hide = Callable[[str, str, str], str]
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,10 @@ class Block(BaseModel, use_attribute_docstrings=True, protected_namespaces=()):
     def branches(self) -> list[str | None]:
         """Where a conditional's branches lead."""
         return []
+
+    def without_secrets(self, hide: Hide) -> dict[str, Any]:
+        """The fields in which the author may have written a secret, with each one hidden."""
+        return {}
 
     async def run(self, ctx: "Context") -> BlockResult | Iterate:
         """May be called again after a crash or a wait. A GoferError fails the block."""

@@ -3,6 +3,7 @@
 A value is data: it is never rendered again, and can't change the URL or the JSON around it.
 """
 
+import html
 import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -67,6 +68,22 @@ def render_url(source: str, values: Values) -> str:
         return source.strip()
     with limited():
         return urls.assemble(sandbox.compiled(source).run(values))
+
+
+def render_form(source: str, values: Values) -> str:
+    """Text such as `a={{ a }}&b=2`."""
+    return render_url(f"/?{source}", values).removeprefix("/?")
+
+
+def render_markup(source: str, values: Values) -> str:
+    """XML or HTML."""
+    with limited():
+        return operations.join(
+            piece.value
+            if piece.is_literal or isinstance(piece.value, data.Safe | data.Escaped)
+            else budget().made(html.escape(data.as_text(piece.value)))
+            for piece in _pieces(source, values)
+        )
 
 
 def render_json(source: Any, values: Values) -> Any:

@@ -27,6 +27,10 @@ class Encoded(str):
     """From `| urlencode`."""
 
 
+class Escaped(str):
+    """From `| escape`."""
+
+
 class JsonText(str):
     """From `| tojson`."""
 

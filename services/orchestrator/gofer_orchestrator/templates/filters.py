@@ -131,7 +131,7 @@ _OWN: dict[str, Function] = {
     "urlencode": _urlencode,
     "wordwrap": _wordwrap,
     # Not Markup, whose operators would escape what is joined to it.
-    **dict.fromkeys(("e", "escape"), lambda text: str(JINJA["escape"](text))),
+    **dict.fromkeys(("e", "escape"), lambda text: data.Escaped(JINJA["escape"](text))),
 }
 
 

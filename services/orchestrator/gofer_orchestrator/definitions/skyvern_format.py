@@ -1,0 +1,102 @@
+"""What files in Skyvern's format may hold beyond Gofer's own fields, and what becomes of it."""
+
+from typing import Any
+
+from pydantic import BaseModel
+
+from gofer_common.contracts.agent import Agent, BaseParameter
+from gofer_orchestrator.blocks.base import Block
+from gofer_orchestrator.blocks.conditional import Branch
+from gofer_orchestrator.blocks.human_interaction import HumanInteraction
+
+LATER_BLOCKS = (
+    *("login", "file_url_parser", "pdf_parser", "web_search", "send_email", "file_upload"),
+    *("upload_to_s3", "download_to_s3", "pdf_fill", "split_pdf", "google_sheets_read"),
+    *("google_sheets_write", "email_inbox", "data_export"),
+)
+LATER_PARAMETERS = (
+    *("aws_secret", "onepassword", "azure_secret", "azure_vault_credential"),
+    *("bitwarden_login_credential", "bitwarden_sensitive_information"),
+    "bitwarden_credit_card_data",
+)
+# Settings that Gofer can't honour yet, with the values, beside empty ones, that ask for nothing.
+_LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
+    Agent: {
+        "proxy_location": ("NONE", "RESIDENTIAL"),
+        **dict.fromkeys(("persist_browser_session", "reuse_browser_session"), ()),
+        **dict.fromkeys(("browser_profile_id", "browser_profile_key", "pin_saved_session_ip"), ()),
+        **dict.fromkeys(("extra_http_headers", "cdp_connect_headers", "browser_address"), ()),
+    },
+    BaseParameter: {"credential_ids": (), "fallback_credential_ids": ()},
+    Block: {"browser_session_id": (), "export_enabled": (), "download_target": ("website",)},
+}
+_LATER_ENGINES = ("openai-cua", "anthropic-cua", "ui-tars", "yutori-navigator")
+
+_STAMPS = ("created_at", "modified_at", "deleted_at", "workflow_id")
+_MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
+    Agent: (
+        *_STAMPS,
+        *("organization_id", "workflow_permanent_id", "agent_id", "version", "is_template"),
+        *("folder_id", "tags", "warnings", "import_error", "created_by", "edited_by"),
+        *("copilot_authored", "run_with", "cache_key", "adaptive_caching", "enable_self_healing"),
+        *("code_version", "generate_script_on_terminal", "max_screenshot_scrolls", "mask_secrets"),
+    ),
+    BaseParameter: (
+        *_STAMPS,
+        *("workflow_parameter_id", "credential_parameter_id", "context_parameter_id", "value"),
+        *("selection_strategy", "fallback_trigger"),
+    ),
+    Block: (
+        *("output_parameter", "title", "engine", "engine_pinned", "task_type", "disable_cache"),
+        *("cache_actions", "include_extracted_text", "complete_verification"),
+    ),
+    Branch: ("id",),
+}
+
+
+def _for(model: type[BaseModel], table: dict[type[BaseModel], Any]) -> Any:
+    return next((entry for kind, entry in table.items() if issubclass(model, kind)), ())
+
+
+def silent_keys(model: type[BaseModel]) -> set[str]:
+    """Keys that are dropped without a word, unless `is_unavailable` objects to their value."""
+    own = getattr(model, "ignored_keys", ())
+    return {*_for(model, _MEANINGLESS), *_for(model, _LATER_SETTINGS), *own}
+
+
+def is_unavailable(model: type[BaseModel], key: str, value: Any) -> bool:
+    if key == "engine":
+        return value in _LATER_ENGINES
+    settings = _for(model, _LATER_SETTINGS)
+    return key in settings and bool(value) and value not in settings[key]
+
+
+def without_effect(model: type[BaseModel], key: str) -> str | None:
+    """The warning for a field that saves, but does nothing yet."""
+    if key in ("totp_identifier", "totp_verification_url"):
+        return f"{key} has no effect yet: two-factor codes are not entered."
+    if (model, key) == (HumanInteraction, "recipients"):
+        return "recipients has no effect yet: no email is sent. Answer by the API, CLI or link."
+    return None
+
+
+def as_written(model: type[BaseModel], raw: dict[str, Any]) -> dict[str, Any]:
+    """The API's replies hold whole parameters where a file names them by their keys."""
+    written = dict(raw)
+    if issubclass(model, Block):
+        if isinstance(written.get("parameters"), list):
+            keys = [_key(each) for each in written.pop("parameters")]
+            written["parameter_keys"] = raw.get("parameter_keys") or keys or None
+        if "loop_over_parameter_key" in model.model_fields:
+            key = _key(written.pop("loop_over", None))
+            written["loop_over_parameter_key"] = raw.get("loop_over_parameter_key") or key
+    if "source_parameter_key" in model.model_fields:
+        key = _key(written.pop("source", None))
+        written["source_parameter_key"] = raw.get("source_parameter_key") or key
+    if "credential_id" in raw and raw.get("credential_ids") == [raw["credential_id"]]:
+        del written["credential_ids"]
+    return written
+
+
+def _key(parameter: Any) -> Any:
+    return parameter.get("key") if isinstance(parameter, dict) else parameter

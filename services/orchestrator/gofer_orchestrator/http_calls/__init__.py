@@ -1,0 +1,1 @@
+"""HTTP without a browser: the requests of an HTTP Request block, and fetched files."""
