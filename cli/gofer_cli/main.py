@@ -5,8 +5,20 @@ from typing import Annotated
 
 import typer
 
-from gofer_cli.commands import config, credentials, demo, doctor, org, routine, run, serve, stack
-from gofer_cli.failure import PREFIX, Failure, notice
+from gofer_cli.commands import (
+    agent,
+    config,
+    credentials,
+    demo,
+    doctor,
+    org,
+    routine,
+    run,
+    runs,
+    serve,
+    stack,
+)
+from gofer_cli.failure import PREFIX, Failure, Invalid, from_api, notice
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -22,6 +34,8 @@ app.command()(stack.status)
 app.command()(stack.logs)
 app.command()(doctor.doctor)
 app.command()(serve.serve)
+app.add_typer(agent.app, name="agent")
+app.add_typer(runs.app, name="runs")
 app.add_typer(routine.app, name="routine")
 app.add_typer(credentials.app, name="credentials")
 app.add_typer(config.app, name="config")
@@ -51,8 +65,11 @@ def main() -> None:
         app(prog_name="gofer")
     except Exception as error:
         # The SDK is slow to import, and can't have raised unless a command imported it.
-        sdk_error = getattr(sys.modules.get("gofer"), "GoferError", Failure)
-        if not isinstance(error, Failure | OSError | sdk_error):
+        if (sdk := sys.modules.get("gofer")) and isinstance(error, sdk.GoferError):
+            error = from_api(str(error), error.status_code)
+        if not isinstance(error, Failure | OSError):
             raise
-        notice(f"{PREFIX}{error}")
-        sys.exit(1)
+        # Each line of a refusal is a fault of its own.
+        for text in str(error).splitlines() if isinstance(error, Invalid) else [error]:
+            notice(f"{PREFIX}{text}")
+        sys.exit(error.exit_code if isinstance(error, Failure) else 1)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.api.conftest import seed  # noqa: F401
+from tests.api.conftest import anonymous, seed  # noqa: F401
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ def test_a_login_is_added_listed_and_deleted(gofer):
     again = gofer(*add, input="correct horse\n")
     table = gofer("credentials", "list").stdout
 
-    assert (again.returncode, "already a credential" in again.stderr) == (1, True)
+    assert (again.returncode, "already a credential" in again.stderr) == (3, True)
     assert table.split()[4:] == [added.stdout.strip(), "[b]portal", "ada", "https://portal.test"]
     assert gofer("credentials", "delete", "[b]portal").returncode == 0
     assert json.loads(gofer("credentials", "list", "--json").stdout) == []
@@ -22,5 +22,5 @@ def test_an_unclear_request_changes_nothing(gofer, api):
     empty = gofer("credentials", "add", "bank", "--username", "ada")
 
     assert all(credential_id in ambiguous.stderr for credential_id in ids)
-    assert (empty.returncode, empty.stderr) == (1, "error: No password came on standard input.\n")
+    assert (empty.returncode, empty.stderr) == (3, "error: No password came on standard input.\n")
     assert len(api.get("/v1/credentials").json()) == 2

@@ -29,5 +29,5 @@ async def test_a_held_routine_is_explained_and_approved(gofer, api, seed):
 def test_a_broken_file_is_refused_with_its_fault(gofer, tmp_path):
     (tmp_path / "r.json").write_text(json.dumps(routine(step("/a", "fill"))))
     refused = gofer("routine", "import", "r.json")
-    assert refused.returncode == 1
+    assert refused.returncode == 3
     assert refused.stderr == "error: steps.0.action.fill.text: Field required\n"

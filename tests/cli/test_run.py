@@ -110,7 +110,7 @@ def test_ctrl_c_cancels_the_run(stack, api, site, model, tmp_path):
 def test_bad_options_start_no_run(gofer, api, tmp_path, options, named):
     (tmp_path / "taken").touch()
     result = gofer("run", "Go", *options)
-    assert (result.returncode, result.stdout) == (1, "")
+    assert (result.returncode, result.stdout) == (3, "")
     assert result.stderr.startswith("error: ")
     assert named in result.stderr
     assert api.get("/v1/runs").json() == []

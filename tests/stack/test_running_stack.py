@@ -80,9 +80,9 @@ def test_a_remote_gofer_is_used_without_a_local_stack(stack, tmp_path):
     assert "GOFER_OPERATOR_KEY" in error_of(elsewhere.gofer("config", "list", env=remote))
     operator = remote | {"GOFER_OPERATOR_KEY": stack.operator_key}
     assert "allow-hosts" in elsewhere.gofer("config", "list", env=operator).stdout
-    error_of(elsewhere.gofer("routine", "list", env=remote | {"GOFER_API_KEY": "wrong"}))
+    error_of(elsewhere.gofer("routine", "list", env=remote | {"GOFER_API_KEY": "wrong"}), 4)
     no_key = {"GOFER_BASE_URL": stack.base_url}
-    assert "GOFER_API_KEY" in error_of(elsewhere.gofer("routine", "list", env=no_key))
+    assert "GOFER_API_KEY" in error_of(elsewhere.gofer("routine", "list", env=no_key), 4)
     assert not elsewhere.home.exists()
 
 

@@ -39,9 +39,9 @@ def alive(processes):
     return living
 
 
-def error_of(result):
+def error_of(result, exit_code=1):
     """The one line that a failed command printed."""
-    assert result.returncode == 1, result
+    assert result.returncode == exit_code, result
     [line] = result.stderr.splitlines()
     assert line.startswith("error: ")
     return line

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import IO
 
 from gofer import Gofer, Run
-from gofer_cli.failure import Failure
+from gofer_cli.failure import Failure, Invalid
 
 _NAME_BYTES = 220  # of a file system's 255, leaving room for an extension and a number
 _UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069/\\:*?"<>|]')
@@ -28,9 +28,9 @@ def check_folder(folder: Path) -> None:
     """Before the run, so that its results have somewhere to go."""
     nearest = next(path for path in (folder, *folder.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
-        raise Failure(f"Results can't be saved in {folder}: {nearest} is not a folder.")
+        raise Invalid(f"Results can't be saved in {folder}: {nearest} is not a folder.")
     if not os.access(nearest, os.W_OK | os.X_OK):
-        raise Failure(f"Results can't be saved in {folder}: {nearest} is not writable.")
+        raise Invalid(f"Results can't be saved in {folder}: {nearest} is not writable.")
 
 
 def save(client: Gofer, run: Run, folder: Path) -> Saved:

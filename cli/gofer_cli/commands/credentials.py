@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gofer_cli.failure import Failure, notice
+from gofer_cli.failure import Invalid, notice
 
 app = typer.Typer(help="Manage the logins that runs may use.", no_args_is_help=True)
 
@@ -25,7 +25,7 @@ def add(
     password = _read_password()
     with open_client() as client:
         if any(credential.name == name for credential in client.credentials.list()):
-            raise Failure(f"There is already a credential named {name!r}. Delete it first.")
+            raise Invalid(f"There is already a credential named {name!r}. Delete it first.")
         print(client.credentials.create(name, username, password, origin or []).credential_id)
 
 
@@ -68,4 +68,4 @@ def _read_password() -> str:
         return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
     if password := sys.stdin.readline().rstrip("\r\n"):
         return password
-    raise Failure("No password came on standard input.")
+    raise Invalid("No password came on standard input.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from gofer_cli.failure import Failure, notice
+from gofer_cli.failure import Invalid, notice
 
 app = typer.Typer(help="Manage what runs have learned.", no_args_is_help=True)
 
@@ -74,7 +74,7 @@ def import_routine(
 
     document = documents.read(file, "The routine file")
     if not isinstance(document, dict):
-        raise Failure(f"{file} is not a routine. `gofer routine show` prints one.")
+        raise Invalid(f"{file} is not a routine. `gofer routine show` prints one.")
     with open_client() as client:
         print(client.routines.import_document(document, url).routine_id)
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-_DEFAULT_OUT = Path("gofer-out")
+from gofer_cli.commands.options import AsJson, Headed, NoReplay, Out
 
 
 def run(
@@ -17,11 +17,9 @@ def run(
             metavar="FILE|JSON", help="The shape of the output: a JSON Schema or an example."
         ),
     ] = None,
-    out: Annotated[
-        Path | None, typer.Option(help="Where to save results.  [default: gofer-out/<run id>]")
-    ] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print the final run as JSON.")] = False,
-    headed: Annotated[bool, typer.Option("--headed", help="Show the browser.")] = False,
+    out: Out = None,
+    as_json: AsJson = False,
+    headed: Headed = False,
     credential: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A login that it may use. Repeatable.")
     ] = None,
@@ -33,19 +31,17 @@ def run(
         int | None, typer.Option(min=1, help="The most model replies.  [default: 25]")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="ROUTE", help="A model route.")] = None,
-    no_replay: Annotated[
-        bool, typer.Option("--no-replay", help="Run live, even if there is a routine.")
-    ] = False,
+    no_replay: NoReplay = False,
 ) -> None:
     """Do a task in the browser, and save its output, files and recording."""
-    from gofer_cli.client import logins, open_client, saving, watching
+    from gofer_cli.client import logins, open_client, running
 
     shape = None if schema is None else _read_schema(schema)
-    saving.check_folder(out or _DEFAULT_OUT)
+    running.check_out(out)
     with open_client() as client:
         credential_ids = [logins.find(client, name).credential_id for name in credential or []]
         files = [client.upload(path) for path in dict.fromkeys(file or [])]
-        final = watching.watch(
+        running.perform(
             client,
             lambda: client.run_task(
                 goal,
@@ -58,13 +54,9 @@ def run(
                 disable_cache=no_replay,
                 headed=headed,
             ),
+            out,
+            as_json,
         )
-        saved = saving.Saved()
-        try:
-            saved = saving.save(client, final, out or _DEFAULT_OUT / final.run_id)
-        finally:  # the output is shown even if it can't be saved
-            (watching.report_json if as_json else watching.report)(final, saved)
-    watching.require_completed(final)
 
 
 def _read_schema(argument: str) -> Any:

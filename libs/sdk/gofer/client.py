@@ -1,14 +1,18 @@
 """The client."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any, Self
 
 from gofer import events
+from gofer.agents import Agents, Folders
 from gofer.credentials import Credentials
-from gofer.models import Artifact, Event, Run
+from gofer.models import Artifact, Event, Pause, Run, RunSummary, TimelineItem
 from gofer.routines import Routines
 from gofer.transport import Transport, segment
+
+_CANCELED_AT_ONCE = 100
 
 
 class Gofer:
@@ -16,6 +20,8 @@ class Gofer:
 
     def __init__(self, base_url: str | None = None, api_key: str | None = None) -> None:
         self._transport = Transport(base_url, api_key)
+        self.agents = Agents(self._transport)
+        self.folders = Folders(self._transport)
         self.credentials = Credentials(self._transport)
         self.routines = Routines(self._transport)
 
@@ -61,12 +67,75 @@ class Gofer:
         }
         return Run(**self._transport.request("POST", "/run/tasks", json=body))
 
+    def run_agent(
+        self,
+        agent_id: str,
+        inputs: Mapping[str, Any] | None = None,
+        *,
+        title: str | None = None,
+        webhook_url: str | None = None,
+        disable_cache: bool = False,
+        headed: bool = False,
+    ) -> Run:
+        """Queue a run and return at once. A file input is a value that `upload` returned."""
+        body = {
+            "agent_id": agent_id,
+            "parameters": dict(inputs or {}),
+            "title": title,
+            "webhook_url": webhook_url,
+            "disable_cache": disable_cache,
+            "headed": headed,
+        }
+        return Run(**self._transport.request("POST", "/run/agents", json=body))
+
+    def retry(self, run_id: str) -> Run:
+        """A new run from the start or, if this one sent something and then failed, from there."""
+        return Run(**self._transport.request("POST", f"/agents/runs/{segment(run_id)}/retry"))
+
+    def rerun(self, run_id: str) -> Run:
+        """A new run that goes on from the block or item that failed."""
+        return Run(**self._transport.request("POST", f"/runs/{segment(run_id)}/rerun"))
+
+    def list_runs(
+        self, *, agent_id: str = "", status: Sequence[str] = (), search: str = "", limit: int = 100
+    ) -> list[RunSummary]:
+        """Newest first."""
+        items = self._transport.pages("/runs", agent_id=agent_id, status=status, search_key=search)
+        return [RunSummary(**item) for item in islice(items, limit)]
+
     def get_run(self, run_id: str) -> Run:
         return Run(**self._transport.request("GET", f"/runs/{segment(run_id)}"))
 
     def cancel(self, run_id: str) -> Run:
         """No action starts after this. The run is final unless it took over 5 s to stop."""
         return Run(**self._transport.request("POST", f"/runs/{segment(run_id)}/cancel"))
+
+    def cancel_all(self, run_ids: Sequence[str]) -> list[str]:
+        """Doesn't wait. Returns those that were still going."""
+        canceled = []
+        for at in range(0, len(run_ids), _CANCELED_AT_ONCE):
+            body = {"run_ids": list(run_ids[at : at + _CANCELED_AT_ONCE])}
+            canceled += self._transport.request("POST", "/runs/cancel", json=body)["cancelled"]
+        return canceled
+
+    def pauses(self, run_id: str) -> list[Pause]:
+        """Open and closed, oldest first."""
+        items = self._transport.request("GET", f"/runs/{segment(run_id)}/pauses")
+        return [Pause(**item) for item in items]
+
+    def answer(self, run_id: str, pause_id: str, yes: bool, comment: str = "") -> Pause:
+        """`yes` approves, or says that the action happened. Only the first answer counts."""
+        path = f"/runs/{segment(run_id)}/pauses/{segment(pause_id)}"
+        body = {"answer": "yes" if yes else "no", "comment": comment}
+        return Pause(**self._transport.request("POST", path, json=body))
+
+    def timeline(self, run_id: str) -> list[TimelineItem]:
+        items = self._transport.request("GET", f"/runs/{segment(run_id)}/timeline")
+        return [TimelineItem(**item) for item in items]
+
+    def block_output(self, run_id: str, block_run_id: str) -> Any:
+        path = f"/runs/{segment(run_id)}/blocks/{segment(block_run_id)}/output"
+        return self._transport.request("GET", path)
 
     def events(self, run_id: str, patience_s: float = 60) -> Iterator[Event]:
         """Each event once, from the start. A lost connection is retried for `patience_s`."""
@@ -87,7 +156,7 @@ class Gofer:
             into.writelines(reply.iter_bytes())
 
     def upload(self, path: str | Path) -> str:
-        """Returns the value for `run_task`'s `files`."""
+        """Returns the value for `run_task`'s `files`, or for an agent's file input."""
         with Path(path).open("rb") as file:
             reply = self._transport.request("POST", "/upload_file", files={"file": file})
         return str(reply["s3_uri"])

@@ -37,10 +37,17 @@ def follow(transport: Transport, run_id: str, patience_s: float) -> Iterator[Eve
 
 def _messages(response: httpx.Response) -> Iterator[dict[str, str]]:
     # Not `iter_lines`, which also splits on the Unicode separators that a page's text may hold.
-    pending = ""
+    pending: list[str] = []  # the last event may be 100 MB long, so it is joined only once
+    fields: dict[str, str] = {}
     for text in response.iter_text():
-        *messages, pending = (pending + text).split("\n\n")
-        for message in messages:
-            fields = dict(line.partition(": ")[::2] for line in message.split("\n"))
+        *ends, rest = text.split("\n")
+        for end in ends:
+            name, _, value = "".join([*pending, end]).partition(": ")
+            pending.clear()
+            if name or value:
+                fields[name] = value
+                continue
             if "data" in fields:
                 yield fields
+            fields = {}
+        pending.append(rest)

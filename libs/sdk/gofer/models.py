@@ -37,11 +37,40 @@ class Usage(Model):
     cost_usd: float | None
 
 
-class Run(Model):
+class Pause(Model):
+    """A question for a person. `kind` is approval or unknown_action."""
+
+    pause_id: str
     run_id: str
+    kind: str
+    question: str
+    yes_label: str
+    no_label: str
+    block_label: str
+    expires_at: datetime
+    url: str | None  # while it is open
+    answer: str | None
+    comment: str | None
+
+
+class RunSummary(Model):
+    """A run is over once `finished_at` is set: a failed one may have a retry pending."""
+
+    run_id: str
+    title: str
     status: str
-    output: Any
+    retry_pending: bool
+    workflow_permanent_id: str | None
     failure_reason: str | None
+    created_at: datetime
+    finished_at: datetime | None
+
+
+class Run(RunSummary):
+    output: Any
+    attempt: int
+    rerun_of: str | None
+    pauses: list[Pause]  # the open ones
     failure_category: str | None
     errors: list[MappedError]
     evidence: list[Evidence]
@@ -51,18 +80,38 @@ class Run(Model):
     routine_id: str | None
     learned_routine_id: str | None
     usage: Usage
-    created_at: datetime
-    finished_at: datetime | None
+
+
+class BlockRun(Model):
+    workflow_run_block_id: str
+    label: str
+    block_type: str
+    status: str
+    iteration: list[int]
+    failure_reason: str | None
+    output: Any
+    output_url: str | None  # set if `output` was left out for its size; see `block_output`
+    kept: bool
+    superseded: bool
+    actions: list[dict[str, Any]]
+
+
+class TimelineItem(Model):
+    block: BlockRun
+    children: list["TimelineItem"]
 
 
 class Event(Model):
-    """`type` is status, thought, action or notice. Only the last event has `run`."""
+    """`type` is status, block, thought, action, pause or notice. Only the last event has `run`."""
 
     type: str
     run_id: str
     text: str
     at: datetime
     status: str | None = None
+    label: str | None = None
+    iteration: list[int] | None = None
+    pause_id: str | None = None
     action_id: str | None = None
     replayed: bool | None = None
     error: str | None = None
@@ -76,6 +125,49 @@ class Artifact(Model):
     file_size: int
     checksum: str
     signed_url: str
+
+
+class Fault(Model):
+    place: str = ""
+    line: int | None = None
+    message: str
+    suggestion: str | None = None
+
+
+class Verdict(Model):
+    valid: bool
+    faults: list[Fault]
+    warnings: list[Fault]
+
+
+class Agent(Model):
+    agent_id: str
+    title: str
+    version: int
+    folder_id: str | None
+    tags: list[str]
+    workflow_definition: dict[str, Any]
+    modified_at: datetime
+
+    @property
+    def input_types(self) -> dict[str, str]:
+        return {
+            parameter["key"]: parameter["workflow_parameter_type"]
+            for parameter in self.workflow_definition["parameters"]
+            if parameter["parameter_type"] == "workflow"
+        }
+
+
+class SavedAgent(Agent):
+    warnings: list[Fault]
+    changed: bool
+
+
+class Folder(Model):
+    folder_id: str
+    title: str
+    description: str | None
+    workflow_count: int
 
 
 class Login(Model):

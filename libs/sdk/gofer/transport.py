@@ -13,6 +13,7 @@ from urllib.parse import quote
 import httpx
 
 from gofer.errors import GoferError
+from gofer.models import Fault
 
 _TIMEOUT_S = 60  # an idle event stream sends a keep-alive every 15 s
 _PAGE_SIZE = 100
@@ -42,12 +43,12 @@ class Transport:
             with self._client.stream(method, path, **options) as response:
                 if not response.is_success:
                     response.read()
-                    raise GoferError(_message(response), response.status_code)
+                    raise GoferError(_message(response), response.status_code, _faults(response))
                 yield response
         except httpx.HTTPError as error:
             raise GoferError(f"Gofer at {self.base_url} doesn't answer: {error}") from error
         except UnicodeEncodeError:
-            raise GoferError("The request holds text that is not valid Unicode.") from None
+            raise GoferError("The request holds text that is not valid Unicode.", 422) from None
 
     def request(self, method: str, path: str, **options: Any) -> Any:
         with self.stream(method, path, **options) as response:
@@ -57,10 +58,11 @@ class Transport:
         except ValueError:
             raise GoferError(f"{self.base_url} did not answer with JSON. Is it Gofer?") from None
 
-    def pages(self, path: str) -> Iterator[Any]:
+    def pages(self, path: str, **filters: Any) -> Iterator[Any]:
         """Every item of a list."""
         for page in count(1):
-            items = self.request("GET", path, params={"page": page, "page_size": _PAGE_SIZE})
+            params = {"page": page, "page_size": _PAGE_SIZE, **filters}
+            items = self.request("GET", path, params=params)
             yield from items
             if len(items) < _PAGE_SIZE:
                 return
@@ -94,6 +96,15 @@ def _is_loopback(host: str) -> bool:
     with suppress(ValueError):
         return ip_address(host).is_loopback
     return host == "localhost"
+
+
+def _faults(response: httpx.Response) -> list[Fault]:
+    with suppress(ValueError, LookupError, TypeError):
+        return [
+            Fault(place=f["place"], line=f["line"], message=f["msg"], suggestion=f["suggestion"])
+            for f in response.json()["detail"]
+        ]
+    return []
 
 
 def _message(response: httpx.Response) -> str:
