@@ -7,7 +7,13 @@ from sqlmodel import update
 from gofer_common import events, packing, temporal
 from gofer_common.contracts.agent import Agent, BlockResult, RunSpec
 from gofer_common.ids import new_id
-from gofer_common.tables import BlockRun, Pause, Run, now
+from gofer_common.tables import BlockRun, JournalEntry, Pause, Run, now
+
+NOTHING = {
+    "block_type": "conditional",
+    "label": "pass",
+    "branch_conditions": [{"is_default": True}],
+}
 
 
 class Seeder:
@@ -52,6 +58,12 @@ class Seeder:
     async def pack(self, run, value):
         return await packing.pack(self.platform.store, run.org_id, run.id, value)
 
+    async def action(self, run, block, position=1, **fields):
+        place = {"block_run_id": block.id, "epoch": 1, "step": 1, "position": position}
+        return await self.row(
+            JournalEntry, run, **place | {"kind": "click", "summary": "Go"} | fields
+        )
+
     async def block(self, run, output=None, columns=None, **result):
         result = BlockResult(**{"status": run.status} | result)
         row = {
@@ -86,6 +98,13 @@ class Seeder:
         payload = events.Event(type=type, run_id=run.id, **fields).model_dump_json().encode()
         jetstream = self.platform.bus.connection.jetstream()
         return (await jetstream.publish(events.subject(run.org_id, run.id), payload)).seq
+
+
+def agent_file(*blocks, parameters=(), title="Test", **fields):
+    """With no blocks, one that needs no browser, model or network."""
+    blocks = list(blocks) or [NOTHING]
+    definition = {"parameters": list(parameters), "blocks": blocks}
+    return {"title": title, **fields, "workflow_definition": definition}
 
 
 def login(name="portal", password="correct horse", **fields):

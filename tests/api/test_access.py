@@ -6,17 +6,22 @@ from uuid import uuid4
 from sqlmodel import select
 
 from gofer_common.tables import ApiKey
-from tests.api.seeding import login, routine
+from tests.api.seeding import NOTHING, agent_file, login, routine
+from tests.support import agents
+
+PUBLIC = "/v1/agents/schema.json"
 
 
 def operations(anonymous, prefix):
     paths = anonymous.get("/openapi.json").json()["paths"]
+    del paths[PUBLIC]
     return [(method, path) for path in paths if path.startswith(prefix) for method in paths[path]]
 
 
-def test_health_and_docs_need_no_key(anonymous):
+def test_health_docs_and_the_agent_schema_need_no_key(anonymous):
     assert anonymous.get("/healthz").json() == {"status": "ok"}
     assert "/openapi.json" in anonymous.get("/docs").text
+    assert "workflow_definition" in anonymous.get(PUBLIC).json()["properties"]
 
 
 def test_every_route_refuses_a_missing_or_wrong_key(anonymous, api, stack):
@@ -36,19 +41,39 @@ def test_every_route_refuses_a_missing_or_wrong_key(anonymous, api, stack):
 async def test_no_route_reaches_another_organizations_records(
     anonymous, api, stack, seed, receiver
 ):
-    run = await seed.run(webhook_url=f"{receiver.url}/200")
+    agent_id = agents.save(api, [NOTHING], tags=["env:prod", "team:ops", "tier:1"])
+    run = await seed.run("failed", webhook_url=f"{receiver.url}/200", agent_id=agent_id)
     ids = {
         "run_id": run.id,
+        "block_run_id": (await seed.block(run)).id,
+        "pause_id": (await seed.pause(run, kind="unknown_action")).id,
         "artifact_id": (await seed.artifact(run, "download", "a.pdf")).id,
         "credential_id": api.post("/v1/credentials", json=login()).json()["credential_id"],
         "routine_id": api.post("/v1/routines", json=routine()).json()["routine_id"],
+        "folder_id": api.post("/v1/folders", json={"title": "Mine"}).json()["folder_id"],
+        "agent_id": agent_id,
+        "key": "env",
     }
+    await seed.pause(run)
     upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
     stranger = {"x-api-key": stack.new_org()}
+    bodies = {
+        "/v1/credentials/{credential_id}/update": login(),
+        "/v1/agents/{agent_id}": {"json_definition": agent_file()},
+        "/v1/runs/{run_id}/pauses/{pause_id}": {"answer": "no"},
+        "/v1/tag-values/{key}": {"value": "ops"},
+        "/v1/tag-values/{key}/rename": {"value": "prod", "new_value": "live"},
+    }
+    other_ids = {
+        "/v1/tag-values/{key}": {"key": "team"},
+        "/v1/tag-keys/{key}": {"key": "tier"},
+        "/v1/agents/runs/{run_id}/retry": {"run_id": (await seed.run()).id},
+    }
 
     def call(client, method, path, **options):
-        body = login() if path.endswith("/update") else None
-        return client.request(method, path.format(**ids), json=body, **options)
+        body = None if method == "get" else bodies.get(path, {})
+        address = path.format(**ids | other_ids.get(path, {}))
+        return client.request(method, address, json=body, **options)
 
     by_id = [(method, path) for method, path in operations(anonymous, "/v1") if "{" in path]
     for method, path in by_id:
@@ -62,8 +87,39 @@ async def test_no_route_reaches_another_organizations_records(
     assert receiver.requests == []
 
     # The same calls work for the owner, so it was the organization that they were refused for.
-    for method, path in sorted(by_id, key=lambda operation: "delete" in "".join(operation)):
+    def destroys(operation):
+        return operation[1].endswith("/delete"), operation[0] == "delete"
+
+    for method, path in sorted(by_id, key=destroys):
         assert call(api, method, path).is_success, path
+
+
+async def test_no_body_names_another_organizations_records(api, stack, seed):
+    theirs = await seed.run("running")
+    pause, block = await seed.pause(theirs), await seed.block(theirs, "Theirs", status="completed")
+    agent_id = agents.save(api, [NOTHING])
+    folder_id = api.post("/v1/folders", json={"title": "Theirs"}).json()["folder_id"]
+    credential_id = api.post("/v1/credentials", json=login()).json()["credential_id"]
+    upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
+
+    with stack.client(stack.new_org()) as other:
+        inputs = [agents.parameter("login", "credential_id"), agents.parameter("cv", "file_url")]
+        own = agents.save(other, [NOTHING], inputs, folder_id=folder_id)
+        assert other.get(f"/v1/agents/{own}").json()["folder_id"] is None
+        given = {"agent_id": own, "parameters": {"login": credential_id, "cv": upload}}
+        refused = other.post("/v1/run/agents", json=given)
+        assert (refused.status_code, refused.text.count("Input ")) == (400, 2)
+
+        own_run = agents.start(other, agents.save(other, [NOTHING]))
+        file = {"json_definition": agent_file()}
+        for reply in (
+            other.post("/v1/run/agents", json={"agent_id": agent_id}),
+            other.post("/v1/agents", json=file, params={"folder_id": folder_id}),
+            other.put(f"/v1/agents/{own}/folder", json={"folder_id": folder_id}),
+            other.post(f"/v1/runs/{own_run}/pauses/{pause.id}", json={"answer": "yes"}),
+            other.get(f"/v1/runs/{own_run}/blocks/{block.id}/output"),
+        ):
+            assert reply.status_code == 404, reply.url
 
 
 async def test_bulk_cancel_leaves_another_organizations_run_alone(anonymous, stack, seed):

@@ -1,7 +1,9 @@
 """Reading runs."""
 
 import hashlib
+from datetime import timedelta
 
+from gofer import Gofer
 from gofer_common.tables import JournalEntry, ModelCall
 
 
@@ -97,3 +99,66 @@ async def test_canceling_a_final_run_changes_nothing(api, seed):
     assert api.post(f"/v1/runs/{run.id}/cancel").json() == before
     bulk = api.post("/v1/runs/cancel", json={"run_ids": [run.id, "tsk_1"]}).json()
     assert bulk == {"cancelled": [], "failed": [run.id, "tsk_1"]}
+
+
+async def test_steps_are_counted_for_a_block_that_was_cut_short(api, seed):
+    run = await seed.run("canceled")
+    earlier = {"label": "old", "kept": True, "created_at": run.created_at - timedelta(hours=1)}
+    await seed.block(run, columns=earlier, steps=9)
+    await seed.block(run, columns={"label": "wait"}, failure_reason="A page said \0.")
+    await seed.action(run, await seed.block(run, columns={"label": "done"}, steps=2, mode="live"))
+    cut_short = await seed.block(run, columns={"result": None})
+    for step in (1, 2, 3):
+        await seed.action(run, cut_short, step, step=step, state="started")
+
+    view = api.get(f"/v1/runs/{run.id}").json()
+
+    assert (view["step_count"], view["mode"]) == (5, "live")
+    last = api.get(f"/v1/runs/{run.id}/timeline").json()[-1]["block"]
+    assert {action["status"] for action in last["actions"]} == {"pending"}
+
+
+async def test_the_timeline_nests_each_loops_blocks(api, seed):
+    run = await seed.run()
+    for label, loop_label, path, superseded in [
+        ("outer", None, "", True),
+        ("inner", "outer", "0000", True),
+        ("outer", None, "", False),
+        ("inner", "outer", "0001", False),
+        ("inner", "outer", "0000", False),
+        ("leaf", "inner", "00010012", False),
+        ("leaf", "inner", "00000000", False),
+        ("last", None, "", False),
+    ]:
+        row = {"label": label, "loop_label": loop_label, "path": path, "superseded": superseded}
+        await seed.block(run, columns=row)
+
+    def shape(items):
+        return [(i["block"]["label"], i["block"]["iteration"], shape(i["children"])) for i in items]
+
+    timeline = api.get(f"/v1/runs/{run.id}/timeline").json()
+
+    second = [("inner", [0], [("leaf", [0, 0], [])]), ("inner", [1], [("leaf", [1, 12], [])])]
+    assert shape(timeline) == [
+        ("outer", [], [("inner", [0], [])]),
+        ("outer", [], second),
+        ("last", [], []),
+    ]
+    assert [item["block"]["superseded"] for item in timeline] == [True, False, False]
+
+
+async def test_a_large_output_is_read_whole_but_the_timeline_points_to_it(stack, api, seed):
+    large = [{"row": number, "text": "é\u2028\n" * 20} for number in range(10_000)]
+    run = await seed.run(output=large)
+    await seed.block(run, large)
+    outputs = [large] + [f"{number}{'x' * 120_000}" for number in range(40)]
+    for number, output in enumerate(outputs[1:]):
+        await seed.block(run, output, {"label": f"block{number}"})
+
+    with Gofer(stack.base_url, api.headers["x-api-key"]) as client:
+        assert client.get_run(run.id).output == client.wait(run.id).output == large
+        blocks = [item.block for item in client.timeline(run.id)]
+        assert client.block_output(run.id, blocks[0].workflow_run_block_id) == large
+
+    assert [bool(blocks[at].output_url) for at in (0, 1, -1)] == [True, False, True]
+    assert [block.output or api.get(block.output_url).json() for block in blocks] == outputs

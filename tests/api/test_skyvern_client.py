@@ -4,11 +4,18 @@ import json
 import os
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
 from gofer_common.tables import JournalEntry
+from gofer_orchestrator.blocks import BLOCKS
+from tests.api.seeding import NOTHING, login
+from tests.support import agents
+from tests.support.agents import block, parameter
+
+pytestmark = pytest.mark.slow
 
 QUIET = {"SKYVERN_TELEMETRY": "false", "DO_NOT_TRACK": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 
@@ -19,22 +26,32 @@ def call(*command, cwd):
     return done.stdout
 
 
-@pytest.mark.slow
-async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, receiver, tmp_path):
-    python = tmp_path / "venv/bin/python"
-    call(sys.executable, "-m", "venv", "venv", cwd=tmp_path)
-    call(python, "-m", "pip", "install", "--no-compile", "skyvern==1.0.56", cwd=tmp_path)
+@pytest.fixture(scope="module")
+def with_sdk(tmp_path_factory):
+    """Runs a script of this folder where the SDK is installed, and returns what it printed."""
+    folder = tmp_path_factory.mktemp("skyvern")
+    python = folder / "venv/bin/python"
+    call(sys.executable, "-m", "venv", "venv", cwd=folder)
+    call(python, "-m", "pip", "install", "--no-compile", "skyvern==1.0.56", cwd=folder)
+
+    def run(name, *arguments):
+        printed = call(python, Path(__file__).with_name(name), *arguments, cwd=folder)
+        return json.loads(printed.splitlines()[-1])
+
+    return run
+
+
+async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, receiver, with_sdk):
     run = await seed.run(output=7, webhook_url=f"{receiver.url}/200")
-    block = await seed.block(run, output=7)
+    task = await seed.block(run, output=7)
     for position, kind in enumerate(["fill", "download", "done"], 1):
-        place = {"block_run_id": block.id, "epoch": 1, "step": 1, "position": position}
+        place = {"block_run_id": task.id, "epoch": 1, "step": 1, "position": position}
         await seed.row(JournalEntry, run, kind=kind, summary=kind, state="done", **place)
     await seed.artifact(run, "download", "a.pdf")
     await seed.artifact(run, "recording", "recording.mp4")
 
-    script = Path(__file__).with_name("skyvern_client.py")
     arguments = (stack.base_url, api.headers["x-api-key"], run.id, f"{receiver.url}/404")
-    parsed = json.loads(call(python, script, *arguments, cwd=tmp_path).splitlines()[-1])
+    parsed = with_sdk("skyvern_client.py", *arguments)
 
     assert anonymous.get(parsed.pop("upload")).text == "hello"
     assert parsed == {
@@ -46,4 +63,70 @@ async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, rece
         "actions": ["input_text", "download_file", "complete"],
         "artifacts": ["download", "recording"],
         "webhook": 200,
+    }
+
+
+def every_block(url):
+    """Each type, with the values that Gofer takes and that are hardest for the SDK to read."""
+    jinja, stop = {"expression": "{{ rows }}"}, block("terminate", "inner_stop", reason="No")
+    branches = [{"criteria": jinja}, {"criteria": {"expression": "It rains"}}, {"is_default": True}]
+    fields = {
+        "goto_url": {"url": url},
+        "navigation": {"navigation_goal": "Go", "parameter_keys": ["login", "name"]},
+        "task": {"navigation_goal": "Go", "data_schema": ["string"]},
+        "task_v2": {"prompt": "Go"},
+        "action": {"navigation_goal": "Go"},
+        "extraction": {"data_extraction_goal": "Read", "data_schema": "the names"},
+        "print_page": {},
+        "file_download": {"navigation_goal": "Go"},
+        "text_prompt": {"prompt": "Think", "json_schema": ["string"]},
+        "validation": {"complete_criterion": "It is there"},
+        "for_loop": {"loop_over_parameter_key": "rows", "data_schema": ["string"]},
+        "while_loop": {"condition": jinja, "loop_blocks": [NOTHING]},
+        "wait": {"wait_sec": 1},
+        "workflow_trigger": {"workflow_permanent_id": "wpid_1", "payload": "{{ rows | json }}"},
+        "human_interaction": {},
+        "code": {"code": "total = 1"},
+        "http_request": {"url": url, "method": "POST", "body": [1], "headers": {"X-Page": 2}},
+        "conditional": {"branch_conditions": branches, "next_block_label": "a_terminate"},
+        "terminate": {"reason": "Done"},
+    }
+    fields["for_loop"]["loop_blocks"] = [stop]
+    assert fields.keys() == BLOCKS.keys()
+    blocks = [block(kind, f"a_{kind}", **own) for kind, own in fields.items()]
+    for this, following in pairwise(blocks):
+        this["next_block_label"] = following["label"]
+    return blocks
+
+
+def test_skyverns_sdk_manages_and_runs_agents(stack, api, site, with_sdk):
+    credential_id = api.post("/v1/credentials", json=login()).json()["credential_id"]
+    parameters = [
+        parameter("rows", "json", default_value=[1, 2]),
+        {"parameter_type": "credential", "key": "login", "credential_id": credential_id},
+        {"parameter_type": "context", "key": "name", "source_parameter_key": "rows"},
+    ]
+    loop = block("for_loop", "each", loop_over_parameter_key="rows", loop_blocks=[NOTHING])
+    looped = agents.complete(api, agents.save(api, [loop], parameters[:1]))["run_id"]
+    of_every_block = agents.save(api, every_block(site.url), parameters)
+
+    key = api.headers["x-api-key"]
+    assert with_sdk("skyvern_agents.py", stack.base_url, key, of_every_block, looped) == {
+        "versions": ["From JSON", "From YAML"],
+        "first": "From YAML",
+        "agents": 3,
+        "tagged": ["From JSON"],
+        "blocks": len(BLOCKS),
+        "parameters": ["context", "credential", "output", "workflow"],
+        "run": ["workflow_run", "completed", True, "pick_output", "extracted_information"],
+        "listed": [True, True],
+        "children": [0, 1],
+        "tags": [["env", "prod"], [None, "urgent"]],
+        "keys": ["env"],
+        "values": ["prod"],
+        "removed": 1,
+        "folders": [["Invoices", 1]],
+        "moved": None,
+        "emptied": 0,
+        "left": [2, 0],
     }

@@ -86,3 +86,16 @@ async def test_a_client_that_leaves_leaves_no_subscription(api, seed):
     async with asyncio.timeout(30):
         while await subscribed():  # noqa: ASYNC110 - NATS announces nothing to wait on
             await asyncio.sleep(0.05)
+
+
+async def test_an_attempts_failure_doesnt_end_the_stream(api, seed):
+    run = await seed.run("failed", retry_pending=True, finished_at=None)
+    await seed.event(run, "status", status="failed")
+    with api.stream("GET", f"/v1/runs/{run.id}/events") as reply:
+        events = messages(reply)
+        assert "run" not in next(events)[1]
+        await seed.event(run, "thought", text="again")
+        await seed.finish(run)
+        await seed.event(run, "status", status="failed")
+        assert [event["type"] for _, event in events] == ["thought", "status"]
+    assert ["run" in event for _, event in read(api, run)] == [False, False, True]

@@ -3,6 +3,7 @@
 import pytest
 
 from gofer_api.wire import web_address
+from gofer_common.contracts.agent import RunSpec
 from gofer_common.errors import InvalidError
 from gofer_common.tables import Run
 from tests.api.seeding import login
@@ -16,7 +17,9 @@ async def start(api, seed, headers=None, **body):
 
 
 async def test_every_field_reaches_the_run(api, seed, receiver):
-    credential_id = api.post("/v1/credentials", json=login()).json()["credential_id"]
+    first, second = (
+        api.post("/v1/credentials", json=login()).json()["credential_id"] for _ in "12"
+    )
     upload = api.post("/v1/upload_file", files={"file": ("cv.pdf", b"%PDF")}).json()["s3_uri"]
     address = receiver.url.removeprefix("http://")
     prompt = f"Sign in (at {receiver.url}/200/login), then see {receiver.url}/200?a=1."
@@ -32,7 +35,7 @@ async def test_every_field_reaches_the_run(api, seed, receiver):
         error_code_mapping={"locked": "The account is locked"},
         max_steps=9,
         model={"model_name": "cheap"},
-        credential_ids=[credential_id],
+        credential_ids=[first, second, first],
         files=[upload],
         disable_cache=True,
         ai_fallback=False,
@@ -42,28 +45,33 @@ async def test_every_field_reaches_the_run(api, seed, receiver):
     assert (view["status"], view["run_type"], view["title"]) == ("queued", "task_v1", "Sign in")
     assert view["trace_id"] == "ab" * 16
     assert view["run_request"]["prompt"] == prompt
-    assert run.credential_ids == [credential_id]
+    assert run.credential_ids == [first, second]
     assert run.trusted_urls == [
         f"https://{address}/200",
         f"{receiver.url}/200/login",
         f"{receiver.url}/200?a=1",
     ]
-    assert run.definition["blocks"] == [
+    spec = RunSpec.model_validate(run.spec)
+    assert spec.agent.workflow_definition.blocks == [
         {
             "block_type": "task",
             "label": "task",
-            "goal": prompt,
+            "navigation_goal": prompt,
             "url": f"https://{address}/200",
             "data_schema": {"type": "string"},
             "error_code_mapping": {"locked": "The account is locked"},
-            "max_steps": 3,
-            "model": "cheap",
-            "credential_ids": [credential_id],
-            "file_ids": [upload.rpartition("/")[2]],
-            "disable_cache": True,
-            "ai_fallback": False,
+            "max_steps_per_run": 3,
+            "parameter_keys": ["login", "login2"],
         }
     ]
+    logins = spec.agent.workflow_definition.parameters
+    assert [(each.key, each.credential_id) for each in logins] == [
+        ("login", first),
+        ("login2", second),
+    ]
+    assert (spec.agent.model.model_name, spec.agent.ai_fallback) == ("cheap", False)
+    assert (spec.is_task, spec.disable_cache) == (True, True)
+    assert spec.file_ids == [upload.rpartition("/")[2]]
 
 
 async def test_nulls_and_skyverns_defaults_ask_for_nothing(api, seed):
@@ -72,7 +80,8 @@ async def test_nulls_and_skyverns_defaults_ask_for_nothing(api, seed):
     view, run = await start(api, seed, prompt="Look\n around", **nulls, **defaults)
 
     assert (view["run_type"], view["title"]) == ("task_v3", "Look around")
-    assert (run.definition["blocks"][0]["max_steps"], run.webhook_url) == (25, None)
+    [block] = run.spec["agent"]["workflow_definition"]["blocks"]
+    assert (block["max_steps_per_run"], run.webhook_url) == (25, None)
     assert len(view["trace_id"]) == 32
 
 

@@ -4,7 +4,12 @@ import hmac
 import json
 import socket
 
+import pytest
+
 from gofer_common import webhooks
+from gofer_common.bus import MAX_MESSAGE_BYTES
+from gofer_common.contracts import vault
+from gofer_common.errors import RefusedError
 
 
 async def test_the_signature_is_of_the_raw_body(api, seed, receiver):
@@ -76,3 +81,24 @@ async def test_a_retry_needs_an_address_and_a_final_run(api, seed, receiver):
     assert api.post(f"/v1/runs/{running.id}/retry_webhook", json=body).status_code == 409
     assert receiver.requests == []
     assert api.post(f"/v1/runs/{final.id}/retry_webhook", json=body).json()["error"] is None
+
+
+async def test_a_body_too_large_for_the_bus_is_signed_and_delivered(api, seed, receiver):
+    row = {"whole": 2.0, "text": 'a "1.0", 2.0]\\', "others": [1.05, 1e16, 1.5e-7, -3, True]}
+    run = await seed.run(output=[row] * 20_000)
+
+    delivery = await webhooks.deliver(seed.platform, run, f"{receiver.url}/200")
+
+    [request] = receiver.requests
+    signature = hmac.digest(api.headers["x-api-key"].encode(), request.body, "sha256").hex()
+    assert (delivery.error, request.headers["x-skyvern-signature"]) == (None, signature)
+    assert len(request.body) > 2 * MAX_MESSAGE_BYTES
+    assert json.loads(request.body)["output"] == [row] * 20_000
+    assert request.body.count(b'"whole":2,') == request.body.count(b",10000000000000000,") == 40_000
+
+
+async def test_the_vault_signs_no_other_organizations_object(seed):
+    run = await seed.run()
+    request = vault.Sign(org_id=run.org_id, api_key_id=run.api_key_id, body_key="o_1/wr_1/a_1")
+    with pytest.raises(RefusedError):
+        await seed.platform.bus.call(vault.SIGN, request)

@@ -18,6 +18,7 @@ from gofer_common.contracts.agent import (
     RunSpec,
 )
 from gofer_common.db import Database, owned
+from gofer_common.downloads import DOWNLOADS
 from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.places import origin, urls_in
@@ -54,6 +55,9 @@ async def prepare(
     agent = Agent.model_validate({**version.body, **(overrides or {})})
     plain = await asyncio.to_thread(_as_json, given)
     granted = await _granted(platform.db, parent) if parent else None
+    if parent:
+        for key in plain.keys() & _keys(agent, "file_url"):
+            plain[key] = await _parents_file(platform, parent, plain[key])
     values, logins = await _inputs(platform, org_id, agent, plain, granted)
     if parent:
         passed_on = {match[1] for match in sealed.PLACEHOLDER.finditer(to_json(values).decode())}
@@ -128,7 +132,8 @@ def _as_json(given: Mapping[str, Any]) -> dict[str, JsonValue]:
 
 async def _granted(db: Database, parent: Run) -> list[str]:
     """Read afresh: a run is granted the secrets that it seals as it goes."""
-    return await db.first(select(Run.credential_ids).where(Run.id == parent.id)) or []
+    found = await db.execute(select(col(Run.credential_ids)).where(Run.id == parent.id))
+    return list(found.scalar_one())
 
 
 async def _inputs(
@@ -177,12 +182,25 @@ def _login_id(value: JsonValue) -> JsonValue:
     return named.pop() if len(named) == 1 else value
 
 
+async def _parents_file(platform: Platform, parent: Run, value: JsonValue) -> JsonValue:
+    """A path in the parent's downloads would mean nothing to another run."""
+    if not (isinstance(value, str) and value.startswith(DOWNLOADS)):
+        return value
+    query = owned(Artifact, parent.org_id).where(
+        Artifact.run_id == parent.id,
+        Artifact.kind == "download",
+        Artifact.filename == value.removeprefix(DOWNLOADS),
+    )
+    file = await platform.db.first(query)
+    return platform.store.uri(file) if file else value
+
+
 async def _owns_file(platform: Platform, org_id: str, uri: str) -> bool:
     query = owned(Artifact, org_id).where(
         Artifact.id == uri.rpartition("/")[2], col(Artifact.kind).in_(("upload", "download"))
     )
     file = await platform.db.first(query)
-    return file is not None and uri == f"s3://{platform.store.bucket}/{file.key}"
+    return file is not None and uri == platform.store.uri(file)
 
 
 def _urls_of_inputs(agent: Agent, values: dict[str, JsonValue]) -> list[str]:

@@ -10,6 +10,8 @@ from gofer_common.filenames import safe_name, unused_name
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 
+DOWNLOADS = "SKYVERN_DOWNLOAD_DIRECTORY/"  # how a definition names its run's downloads
+
 
 async def save_download(
     platform: Platform,

@@ -235,7 +235,9 @@ async def _results_and_steps(db: Database, run: Run) -> tuple[list[dict[str, Any
         .group_by(col(JournalEntry.block_run_id))
         .subquery()
     )
-    inherited = col(BlockRun.kept) & (col(BlockRun.created_at) < run.created_at)
+    inherited = (col(BlockRun.kept) & (col(BlockRun.created_at) < run.created_at)).label(
+        "inherited"
+    )
     # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
     has_news = cast(BlockRun.result, Text).regexp_match('"(mode|steps|evidence)"')
     found = await db.execute(
@@ -246,11 +248,11 @@ async def _results_and_steps(db: Database, run: Run) -> tuple[list[dict[str, Any
         .order_by(col(BlockRun.created_at))
     )
     results, steps = [], 0
-    for result, journaled_steps, superseded, is_inherited in found:
-        if result and not superseded:
-            results.append(result)
-        if not is_inherited:
-            steps += max((result or {}).get("steps", 0), journaled_steps or 0)
+    for row in found:
+        if row.result and not row.superseded:
+            results.append(row.result)
+        if not row.inherited:
+            steps += max((row.result or {}).get("steps", 0), row.steps or 0)
     return results, steps
 
 

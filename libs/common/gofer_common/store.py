@@ -37,6 +37,9 @@ class Store:
             secure=url.scheme == "https",
         )
 
+    def uri(self, artifact: Artifact) -> str:
+        return f"s3://{self.bucket}/{artifact.key}"
+
     async def create_bucket(self) -> None:
         if not await asyncio.to_thread(self._client.bucket_exists, self.bucket):
             await asyncio.to_thread(self._client.make_bucket, self.bucket)

@@ -103,7 +103,7 @@ async def upload_file(
     artifact = await platform.store.put(caller.org_id, None, "upload", _bare_name(file), file.file)
     await platform.db.add(artifact)
     url = links.artifact_url(platform.settings, artifact)
-    return Uploaded(s3_uri=_uri(platform, artifact), presigned_url=url)
+    return Uploaded(s3_uri=platform.store.uri(artifact), presigned_url=url)
 
 
 async def upload_ids(platform: Platform, org_id: str, uris: list[str]) -> list[str]:
@@ -112,7 +112,7 @@ async def upload_ids(platform: Platform, org_id: str, uris: list[str]) -> list[s
         return []
     ids = [uri.rpartition("/")[2] for uri in uris]
     query = owned(Artifact, org_id).where(Artifact.kind == "upload", col(Artifact.id).in_(ids))
-    found = {_uri(platform, row): row for row in await platform.db.all(query)}
+    found = {platform.store.uri(row): row for row in await platform.db.all(query)}
     by_name: dict[str, str] = {}
     for uri in uris:
         if uri not in found:
@@ -132,10 +132,6 @@ def _bare_name(file: UploadFile) -> str:
     return name
 
 
-def _uri(platform: Platform, artifact: Artifact) -> str:
-    return f"s3://{platform.store.bucket}/{artifact.key}"
-
-
 def _view(platform: Platform, artifact: Artifact) -> ArtifactView:
     return ArtifactView(
         artifact_id=artifact.id,
@@ -143,7 +139,7 @@ def _view(platform: Platform, artifact: Artifact) -> ArtifactView:
         organization_id=artifact.org_id,
         run_id=artifact.run_id,
         action_id=artifact.action_id,
-        uri=_uri(platform, artifact),
+        uri=platform.store.uri(artifact),
         signed_url=links.artifact_url(platform.settings, artifact),
         filename=artifact.filename,
         content_type=artifact.content_type,

@@ -7,7 +7,7 @@ from typing import IO
 
 from gofer_common import links
 from gofer_common.db import owned
-from gofer_common.downloads import save_download
+from gofer_common.downloads import DOWNLOADS, save_download
 from gofer_common.egress.client import guarded_client
 from gofer_common.errors import InvalidError, NotFoundError, UnreachableError
 from gofer_common.filenames import safe_name
@@ -16,7 +16,6 @@ from gofer_common.tables import Artifact
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.http_calls import receiving
 
-DOWNLOADS = "SKYVERN_DOWNLOAD_DIRECTORY/"
 FETCH_S = 600
 MAX_FETCHED_BYTES = 500 * 1024**2
 

@@ -154,10 +154,7 @@ async def _check(platform: Platform, org_id: str, file: AgentFile, seal: bool) -
     found = await platform.bus.call(CHECK, request)
     checked = _Checked(found)
     if (written := found.extras.get("tags")) is not None:
-        try:
-            checked.tags = tags.from_file(written)
-        except InvalidError as error:
-            found.faults.append(Fault(place="tags", message=str(error)))
+        checked.tags = tags.from_file(written or [])
     if folder_id := found.extras.get("folder_id"):
         if await platform.db.first(owned(Folder, org_id).where(Folder.id == str(folder_id))):
             checked.folder_id = str(folder_id)

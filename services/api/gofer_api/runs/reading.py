@@ -67,10 +67,13 @@ async def list_runs(
     platform: AppPlatform,
     page: Page,
     run_type: Annotated[list[str] | None, Query()] = None,
+    agent_id: str = "",
 ) -> list[RunSummary]:
     """Newest first."""
     if run_type:
         query = query.where(col(Run.run_type).in_(run_type))
+    if agent_id:
+        query = query.where(Run.agent_id == agent_id)
     return [
         RunSummary(
             run_id=run.id,

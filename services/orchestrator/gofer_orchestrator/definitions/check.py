@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from gofer_common import sealed
+from gofer_common import sealed, tags
 from gofer_common.contracts.agent import (
     Agent,
     AgentDefinition,
@@ -121,6 +121,11 @@ def _examine_agent(document: dict[str, Any], examined: Examined) -> None:
         uses.of_block(node, scope)
         _check_page(node, scope, report)
     _check_settings(fields, definition, nodes, declared, uses, report)
+
+    try:
+        tags.from_file(document.get("tags") or [])
+    except InvalidError as error:
+        report.fault(("tags",), str(error))
 
     examined.credentials = [each.credential for each in declared if each.credential]
     if agent and not report.faults:

@@ -25,10 +25,9 @@ MAX_SECRETS = 200
 async def _check(platform: Platform, request: agent.CheckAgent) -> agent.CheckedAgent:
     source = request.document if request.text is None else request.text
     examined = await asyncio.to_thread(examine, source)
-    if request.seal:
-        await _confirm_credentials(platform, request.org_id, examined)
-        if not examined.report.faults:
-            await _seal(platform, request.org_id, examined)
+    await _confirm_credentials(platform, request.org_id, examined)
+    if request.seal and not examined.report.faults:
+        await _seal(platform, request.org_id, examined)
     return examined.result()
 
 
