@@ -1,4 +1,8 @@
-"""Running services in this process: all five for `gofer up`, or one for `gofer serve`."""
+"""Running services in this process: all five for `gofer up`, or one for `gofer serve`.
+
+They run on asyncio's own loop. uvloop starts a subprocess by a full fork, which now and then
+deadlocks in a process with this many threads.
+"""
 
 import asyncio
 import gc

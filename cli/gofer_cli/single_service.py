@@ -1,11 +1,11 @@
 """One service in a process of its own, as in production."""
 
+import asyncio
 import logging
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import uvloop
 from pydantic import SecretStr
 
 from gofer_cli import hosting
@@ -27,7 +27,7 @@ def run(name: str) -> None:
         raise Failure("The vault service needs GOFER_VAULT_URL and GOFER_VAULT_TOKEN.")
     _check_reachable(settings)
     hosting.log_to(logging.StreamHandler())
-    uvloop.run(hosting.host(_running(name, hosting.load([name])[name], settings)))
+    asyncio.run(hosting.host(_running(name, hosting.load([name])[name], settings)))
 
 
 def _check_reachable(settings: Settings) -> None:

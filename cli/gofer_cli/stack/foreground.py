@@ -1,5 +1,6 @@
 """`gofer up`: the servers, then the five services in this process."""
 
+import asyncio
 import logging
 import os
 import signal
@@ -8,7 +9,6 @@ from contextlib import ExitStack, suppress
 from logging.handlers import RotatingFileHandler
 
 import psutil
-import uvloop
 
 from gofer_cli import hosting
 from gofer_cli.failure import Failure
@@ -64,7 +64,7 @@ def _run_stack(home: Home, api_port: socket.socket, cleanup: ExitStack) -> None:
     from gofer_cli.stack.services import Services  # as slow to import as they are
 
     services = Services(home, passwords, supervisor, api_port, temporal.ui_port)
-    uvloop.run(hosting.host(services.running(loaded), _DRAIN_S, supervisor.failed))
+    asyncio.run(hosting.host(services.running(loaded), _DRAIN_S, supervisor.failed))
 
 
 def _start_logs(home: Home, background: bool) -> None:

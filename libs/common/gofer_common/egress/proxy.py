@@ -46,8 +46,7 @@ class EgressProxy:
         relay.add_done_callback(lambda _: writer.close())
 
     async def _relay(self, reader: StreamReader, writer: StreamWriter) -> None:
-        # uvloop raises RuntimeError on a write to a closed connection.
-        with suppress(OSError, EOFError, LookupError, ValueError, RuntimeError):
+        with suppress(OSError, EOFError, LookupError, ValueError):
             destination = await _handshake(reader, writer)
             try:
                 far_reader, far_writer = await self._connect(*destination)
@@ -86,7 +85,7 @@ async def _handshake(reader: StreamReader, writer: StreamWriter) -> tuple[str, i
 
 
 async def _pipe(source: StreamReader, sink: StreamWriter) -> None:
-    with suppress(OSError, RuntimeError):
+    with suppress(OSError):
         while chunk := await source.read(256 * 1024):
             sink.write(chunk)
             await sink.drain()
