@@ -102,12 +102,12 @@ def test_failure_handling_in_a_loop(api, desk, on_block, on_loop, status, notes,
     desk.broken = {"b"}
     body = (
         desk.check("check", "{{ current_value }}", **on_block),
-        desk.note("say", "{{ current_value }}"),
+        desk.note("say", "{{ current_value }}!"),
     )
     blocks = [loop(*body, max_parallel=parallel, **on_loop), desk.note("end", "end")]
     result = agents.run(api, agents.save(api, blocks, ITEMS), items=["a", "b", "c"])
     # An item that is under way when another fails still finishes.
-    assert (result["status"], set(desk.notes)) == (
+    assert (result["status"], {note.rstrip("!") for note in desk.notes}) == (
         status,
         notes | ({"c"} if parallel > 1 else set()),
     )

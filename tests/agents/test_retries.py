@@ -1,6 +1,7 @@
 """Retries and reruns keep what was finished, and never send anything twice."""
 
 import json
+import time
 
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
@@ -87,7 +88,7 @@ def test_a_blocks_own_retry_cannot_submit_again(api, site, model, desk):
 
 
 def test_a_request_with_no_answer_waits_for_a_person(api, site, desk):
-    site["POST /slow"] = lambda request: Response("", headers={"Content-Length": 99})
+    site["POST /slow"] = lambda request: time.sleep(1.5) or "late"
     slow = block("http_request", "slow", method="POST", url=f"{site.url}/slow", timeout=1)
     run_id = agents.start(api, agents.save(api, [slow, desk.note("after", "after")]))
     pause = open_pause(api, run_id)

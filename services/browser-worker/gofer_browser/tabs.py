@@ -95,7 +95,8 @@ class Tabs:
         page.on("download", self._on_download)
         page.on("websocket", self.traffic.watch_socket)
         page.on("crash", lambda _: setattr(self, "_crashed", True))
-        page.on("close", self.traffic.done)
+        page.on("crash", self.traffic.give_up)
+        page.on("close", self.traffic.give_up)
         devtools = await self._window.context.new_cdp_session(page)
         main_id = (await devtools.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
 

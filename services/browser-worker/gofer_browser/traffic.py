@@ -5,7 +5,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from playwright.async_api import BrowserContext, Request, Response, WebSocket
+from playwright.async_api import BrowserContext, Page, Request, Response, WebSocket
+from playwright.async_api import Error as PlaywrightError
 
 from gofer_common.places import origin
 
@@ -37,6 +38,13 @@ class Traffic:
     def done(self, what: object) -> None:
         self._deadlines.pop(what, None)
         self._changed.set()
+
+    def give_up(self, page: Page) -> None:
+        """A page that has closed or crashed finishes nothing."""
+        for what in list(self._deadlines):
+            with suppress(PlaywrightError):  # a popup's first request has no frame
+                if what is page or (isinstance(what, Request) and what.frame.page is page):
+                    self.done(what)
 
     def watch_socket(self, socket: WebSocket) -> None:
         def count(_: object) -> None:

@@ -1,6 +1,7 @@
 // Describing a control so that it can be found on another day, and finding it again.
 
 const SECTION = "fieldset,dialog,[role=dialog],[role=group],[role=radiogroup],nav,header,footer,aside,main,form,section";
+const ONE_TIME = /csrf|xsrf|token|nonce|viewstate|validation|time|idempot|captcha|build/i;
 const LOOKS_LIKE_DATA = /\d{3}|\d[./-]\d/;
 
 // "Inbox (3)" is the same link as "Inbox (4)".
@@ -86,8 +87,11 @@ function submission(page, control) {
   const values = fieldsSentBy(page, el).map(({ el, role }) =>
     TOGGLES.has(role) ? isChecked(el) : isConcealed(el) ? valueOf(el).length > 0 : valueOf(el),
   );
-  const target = isSubmit(trigger.el) ? trigger.el.form.getAttribute("action") : null;
-  return JSON.stringify([location.href, target, trigger.name, item ? fragmentsOf(item).slice(0, 3) : null, values]);
+  // A form is the same on whichever page it is shown, and whatever its one-time tokens are.
+  const form = isSubmit(trigger.el) ? trigger.el.form : null;
+  const hidden = [...(form?.querySelectorAll("input[type=hidden]") ?? [])].filter(({ name }) => !ONE_TIME.test(name));
+  const address = form ? URL.parse(form.getAttribute("action") ?? "", document.baseURI)?.href : location.href;
+  return JSON.stringify([address, hidden.map(({ value }) => value), trigger.name, trigger.el.value, item ? fragmentsOf(item).slice(0, 3) : null, values]);
 }
 
 const rowCells = ({ table, row }, keep) =>
