@@ -3,7 +3,7 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 INSTALLED := .venv/.installed
 
-.PHONY: setup demo lint test test-all lock bench bench-all
+.PHONY: setup demo docs lint test test-all lock bench bench-all
 
 setup: $(INSTALLED)
 
@@ -21,6 +21,9 @@ $(INSTALLED): pyproject.toml requirements.txt | $(UV)
 
 demo: setup
 	$(BIN)/gofer demo
+
+docs: setup
+	$(BIN)/python -m gofer_orchestrator.definitions.reference docs/blocks.md
 
 lint: setup
 	$(BIN)/ruff check

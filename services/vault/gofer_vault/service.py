@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from gofer_common import sealed
 from gofer_common.bus import Message, Request
 from gofer_common.contracts import vault
 from gofer_common.db import Database
@@ -72,6 +73,12 @@ class Keeper:
 
 
 def _refusal(credential: Credential, target: str) -> str:
+    if credential.kind == sealed.KIND:
+        home = ", ".join(credential.origins) or "the sites that the agent or its inputs name"
+        return (
+            f"The secret {credential.name!r} was not sent to {target}: it may go only to {home}. "
+            f"To allow it, write {target} in the block's url, and any sealed secret anew."
+        )
     refused = f"The password of the credential {credential.name!r} was not typed"
     if not target:
         return f"{refused}: the field is on a page with no http:// or https:// origin."

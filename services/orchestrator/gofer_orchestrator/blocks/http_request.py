@@ -126,7 +126,7 @@ async def _render_body(ctx: Context, body: Any, kind: str) -> Any:
 
 def _result(rendered: request.Rendered, sent: commits.Sent, summary: str) -> BlockResult:
     answer = sent.value or {"output": {"confirmed_by_person": True}}
-    output = {"status_code": None, "url": rendered.url, "headers": {}, "body": None}
+    output: dict[str, Any] = {"status_code": None, "url": rendered.url, "headers": {}, "body": None}
     output |= answer["output"]
     is_small = len(to_json(rendered.body)) <= _MOST_ECHOED_BYTES
     output |= {
@@ -137,7 +137,7 @@ def _result(rendered: request.Rendered, sent: commits.Sent, summary: str) -> Blo
         "request_headers": rendered.headers,
         "request_body": rendered.body if is_small else None,
     }
-    rejection = sent.rejected and f"{summary} was answered with status {sent.rejected}."
+    rejection = f"{summary} was answered with status {sent.rejected}." if sent.rejected else ""
     reason = " ".join(filter(None, [rejection, answer.get("error")]))
     if not reason:
         return completed(output)

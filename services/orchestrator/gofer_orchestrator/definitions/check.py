@@ -104,7 +104,9 @@ def _examine_agent(document: dict[str, Any], examined: Examined) -> None:
     declared = read_parameters(definition.get("parameters"), (_DEFINITION, "parameters"), report)
     top = read_blocks(definition.get("blocks"), (_DEFINITION, "blocks"), report)
     # Those two lists have been checked member by member.
-    lists = {key: [] for key in ("parameters", "blocks") if isinstance(definition.get(key), list)}
+    lists: dict[str, Any] = {
+        key: [] for key in ("parameters", "blocks") if isinstance(definition.get(key), list)
+    }
     agent = fitter.validate(
         Agent, fields | ({_DEFINITION: definition | lists} if lists else {}), ()
     )
@@ -189,7 +191,7 @@ def _complete(definition: AgentDefinition, top: list[Node], declared: list[Decla
 
 
 def _collect(examined: Examined, nodes: list[Node], declared: list[Declared]) -> None:
-    """What a run is trusted with: the secrets that the agent names, and the sites they may go to."""
+    """The secrets that the agent names, and the sites that they may go to."""
     for each in declared:
         if isinstance(each.parameter, CredentialParameter):
             examined.credential_ids.append(each.parameter.credential_id)

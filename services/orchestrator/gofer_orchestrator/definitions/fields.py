@@ -102,7 +102,7 @@ class Fitter:
     def text(self, value: Any, path: Path) -> Any:
         """A number or a boolean where text is wanted is that text."""
         if isinstance(value, int | float):
-            return self.report.spelled.get(path, str(value).lower())
+            return self.report.spelling(path) or str(value).lower()
         return value
 
     def validate(self, model: type[ModelT], tidied: dict[str, Any], path: Path) -> ModelT | None:

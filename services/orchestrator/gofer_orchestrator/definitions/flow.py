@@ -61,17 +61,15 @@ class Flow:
         """The blocks in order, and for each those that can come before it."""
         by_label = {node.label: node for node in nodes}
         bad_links = [fault for node in nodes for fault in self._links(node, nodes, finally_label)]
+        # With no order, no use of an output is blamed.
+        unordered = nodes, {node: [each for each in nodes if each is not node] for node in nodes}
+        if bad_links or len(by_label) < len(nodes) or "" in by_label:
+            return unordered
         try:
-            if bad_links or len(by_label) < len(nodes) or "" in by_label:
-                raise LinkError("")
             graph = link(nodes, 2, finally_label)
         except LinkError as error:
-            if error.label:
-                is_cycle = "cycle" in str(error) and not by_label[error.label].branches
-                path = (*by_label[error.label].path, *(["next_block_label"] if is_cycle else []))
-                self._report.fault(path, str(error), error.suggestion)
-            # With no order, no use of an output is blamed.
-            return nodes, {node: [each for each in nodes if each is not node] for node in nodes}
+            self._report.fault(by_label[error.label].path, str(error), error.suggestion)
+            return unordered
         before: dict[Node, list[Node]] = {node: [] for node in nodes}
         for label, targets in graph.edges.items():
             for follower in reachable(graph.edges, [*targets, *filter(None, [finally_label])]):

@@ -23,6 +23,7 @@ _IS_JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s"\[\]{},:]+')
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+([eE][-+]?\d+)?)?", re.A)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
+_INDENT_IT = "Indent evenly, with spaces, and put a value that holds `: ` in quotes."
 _QUOTE_IT = 'Put a value that starts with {{ in quotes: "{{ name }}".'
 
 
@@ -101,7 +102,7 @@ def _json_tokens(text: str) -> Iterator[_Token]:
 def _yaml_tokens(text: str) -> Iterator[_Token]:
     try:
         for event in yaml.parse(text, yaml.CSafeLoader):
-            line = event.start_mark.line + 1
+            line = event.start_mark.line + 1 if event.start_mark else 1
             tag = getattr(event, "tag", None)
             if tag not in (None, "tag:yaml.org,2002:str"):
                 raise UnreadableError("YAML tags are not read.", line, "Put the value in quotes.")
@@ -117,11 +118,9 @@ def _yaml_tokens(text: str) -> Iterator[_Token]:
                 yield _Token("end", line)
     except yaml.MarkedYAMLError as error:  # whose own text quotes the line, secrets and all
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UnreadableError(
-            f"The file is not valid YAML: {error.problem}.",
-            line,
-            "Indent with spaces, evenly, and put a value that holds `: ` or ` #` in quotes.",
-        ) from None
+        is_template = re.search(r"[:-] \{[{%]", "".join(text.split("\n")[line - 1 : line]))
+        hint = _QUOTE_IT if is_template else _INDENT_IT
+        raise UnreadableError(f"The file is not valid YAML: {error.problem}.", line, hint) from None
     except (yaml.YAMLError, UnicodeError):
         raise UnreadableError(
             "The file holds a character that YAML doesn't allow.", None, "Save it as UTF-8 text."
@@ -138,7 +137,7 @@ class _Builder:
     def __init__(self, tokens: Iterator[_Token], report: Report) -> None:
         self._tokens = tokens
         self._report = report
-        self._anchors: dict[str, tuple[JsonValue, int]] = {}
+        self._anchors: dict[str, tuple[JsonValue, int, Path]] = {}
         self._size = 0  # with each alias counted in full
 
     def build(self, token: _Token, path: Path) -> JsonValue:
@@ -149,7 +148,7 @@ class _Builder:
         self._size += len(token.text) + 1
         value = token.value
         if token.kind == "alias":
-            value = self._aliased(token)
+            value = self._aliased(token, path)
         elif token.kind == "[":
             value = [self.build(each, (*path, n)) for n, each in enumerate(self._members())]
         elif token.kind == "{":
@@ -157,18 +156,18 @@ class _Builder:
         elif isinstance(value, int | float):
             self._report.spelled[path] = token.text
         if token.anchor:
-            self._anchors[token.anchor] = value, self._size - before
+            self._anchors[token.anchor] = value, self._size - before, path
         return value
 
     def _members(self) -> Iterator[_Token]:
         while (token := next(self._tokens)).kind != "end":
             yield token
 
-    def _aliased(self, token: _Token) -> JsonValue:
+    def _aliased(self, token: _Token, path: Path) -> JsonValue:
         if token.text not in self._anchors:
             message = "This alias names no anchor that comes before it."
             raise UnreadableError(message, token.line, "Put a value that starts with * in quotes.")
-        value, size = self._anchors[token.text]
+        value, size, self._report.aliases[path] = self._anchors[token.text]
         self._size += size
         _limit(self._size, token.line)
         return value
@@ -184,11 +183,23 @@ class _Builder:
             if key in own:
                 message = f"{key} is given twice: it is on line {earlier} too."
                 self._report.fault((*path, key), message, "Remove one of them.")
-            own[key] = self.build(next(self._tokens), (*path, key))
-        merged = own.get("<<")
-        parents = merged if isinstance(merged, list) else [merged]
-        if all(isinstance(parent, dict) for parent in parents):
-            del own["<<"]
-            for parent in parents:
-                own = parent | own  # type: ignore[operator]
+                # Dropped, and under a place of its own, so that no alias leads back to itself.
+                self.build(next(self._tokens), (*path, key, -self._size))
+            else:
+                own[key] = self.build(next(self._tokens), (*path, key))
+        return self._merged(own, path)
+
+    def _merged(self, own: dict[str, JsonValue], path: Path) -> dict[str, JsonValue]:
+        """YAML's `<<` gives an object the keys of others."""
+        given: Any = own.get("<<")
+        parents = (
+            {(n,): each for n, each in enumerate(given)} if type(given) is list else {(): given}
+        )
+        if not all(isinstance(parent, dict) for parent in parents.values()):
+            return own
+        del own["<<"]
+        for index, parent in parents.items():
+            for key in [key for key in parent if key not in own]:
+                own[key] = parent[key]
+                self._report.aliases[(*path, key)] = (*path, "<<", *index, key)
         return own

@@ -16,6 +16,7 @@ class Report:
     lines: dict[Path, int] = field(default_factory=dict)
     # How the file spelled each number and boolean, for the fields that want text: `1.10`.
     spelled: dict[Path, str] = field(default_factory=dict)
+    aliases: dict[Path, Path] = field(default_factory=dict)  # where YAML's copies come from
     faults: list[Fault] = field(default_factory=list)
     warnings: list[Fault] = field(default_factory=list)
 
@@ -29,6 +30,14 @@ class Report:
         """Of `path`, or else of the nearest thing around it that the file holds."""
         around = (path[:length] for length in range(len(path), -1, -1))
         return next((self.lines[each] for each in around if each in self.lines), None)
+
+    def spelling(self, path: Path) -> str | None:
+        while path not in self.spelled:
+            copied = next((n for n in range(len(path), 0, -1) if path[:n] in self.aliases), None)
+            if copied is None:
+                return None
+            path = self.aliases[path[:copied]] + path[copied:]
+        return self.spelled[path]
 
     def _add(self, found: list[Fault], path: Path, message: str, suggestion: str | None) -> None:
         entry = Fault(

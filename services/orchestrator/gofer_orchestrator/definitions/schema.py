@@ -33,7 +33,7 @@ def json_schema() -> dict[str, Any]:
     for part in parts.values():
         for name, field in part.get("properties", {}).items():
             field.pop("title", None)
-            if name not in part.get("required", ()) and field.get("type") not in (None, "null"):
+            if name not in part.get("required", ()):
                 _allow_null(field)
     agent = parts.pop("Agent") | {"description": "An agent file of Gofer."}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **agent, "$defs": parts}
@@ -41,6 +41,8 @@ def json_schema() -> dict[str, Any]:
 
 def _allow_null(field: dict[str, Any]) -> None:
     """Null is unset."""
-    field["type"] = [field["type"], "null"]
-    if "enum" in field:
-        field["enum"].append(None)
+    if "$ref" in field:
+        field["anyOf"] = [{"$ref": field.pop("$ref")}, {"type": "null"}]
+    elif "type" in field:
+        field["type"] = [field["type"], "null"]
+        field.get("enum", []).append(None)

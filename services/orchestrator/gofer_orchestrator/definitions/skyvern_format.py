@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from gofer_common.contracts.agent import Agent, BaseParameter
 from gofer_orchestrator.blocks.base import Block
+from gofer_orchestrator.blocks.code import Code
 from gofer_orchestrator.blocks.conditional import Branch
 from gofer_orchestrator.blocks.human_interaction import HumanInteraction
 
@@ -50,24 +51,25 @@ _MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
         *("output_parameter", "title", "engine", "engine_pinned", "task_type", "disable_cache"),
         *("cache_actions", "include_extracted_text", "complete_verification"),
     ),
+    Code: ("prompt", "steps", "data_schema"),
     Branch: ("id",),
 }
 
 
-def _for(model: type[BaseModel], table: dict[type[BaseModel], Any]) -> Any:
-    return next((entry for kind, entry in table.items() if issubclass(model, kind)), ())
+def _later_settings(model: type[BaseModel]) -> dict[str, tuple[Any, ...]]:
+    return next((found for kind, found in _LATER_SETTINGS.items() if issubclass(model, kind)), {})
 
 
 def silent_keys(model: type[BaseModel]) -> set[str]:
     """Keys that are dropped without a word, unless `is_unavailable` objects to their value."""
-    own = getattr(model, "ignored_keys", ())
-    return {*_for(model, _MEANINGLESS), *_for(model, _LATER_SETTINGS), *own}
+    meaningless = (keys for kind, keys in _MEANINGLESS.items() if issubclass(model, kind))
+    return set(getattr(model, "ignored_keys", ())).union(_later_settings(model), *meaningless)
 
 
 def is_unavailable(model: type[BaseModel], key: str, value: Any) -> bool:
     if key == "engine":
         return value in _LATER_ENGINES
-    settings = _for(model, _LATER_SETTINGS)
+    settings = _later_settings(model)
     return key in settings and bool(value) and value not in settings[key]
 
 

@@ -1,6 +1,7 @@
 """Checks the templates, schemas and code of an agent, and the variables that they name."""
 
 import ast
+import re
 from collections.abc import Iterator
 from time import thread_time
 from typing import Any
@@ -15,6 +16,7 @@ from gofer_orchestrator.definitions.flow import Scope
 from gofer_orchestrator.definitions.parameters import Declared
 from gofer_orchestrator.definitions.report import Path, Report
 from gofer_orchestrator.definitions.tree import Node, walk
+from gofer_orchestrator.http_calls.written_secrets import is_secret
 from gofer_orchestrator.spelling import listing, nearest
 from gofer_orchestrator.variables import ITEM_NAMES, RUN_NAMES
 
@@ -99,7 +101,10 @@ class Uses:
         try:
             unknown = [name for name in templates.names(source) if name not in known]
         except InvalidError as error:
-            return self._report.fault(path, str(error), _AS_TEXT)
+            message = str(error)
+            if _may_hold_secret(path, source):
+                message = "The template is not valid. Its text is not quoted: it may hold a secret."
+            return self._report.fault(path, message, _AS_TEXT)
         for name in unknown:
             is_optional = name in templates.optional_names(source)
             tell = self._report.warn if is_optional else self._report.fault
@@ -146,6 +151,15 @@ class Uses:
             check_url(url.strip() if "://" in url else f"https://{url.strip()}")
         except InvalidError:  # whose message quotes the URL, and so any secret in it
             self._report.fault(path, "url is no web address.", "Start it with https://.")
+
+
+def _may_hold_secret(path: Path, source: str) -> bool:
+    """Braces may be part of a password, whose rest a syntax error would quote."""
+    names = (
+        re.findall(r'(?<![\w-])([\w-]+)(?:=|": *")', source) if path[-1] in ("url", "body") else []
+    )
+    has_login = path[-1] == "url" and "@" in source
+    return has_login or any(is_secret(str(name), source) for name in (path[-1], *names))
 
 
 def _may_be_login(declared: Declared) -> bool:

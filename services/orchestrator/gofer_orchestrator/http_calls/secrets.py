@@ -1,4 +1,4 @@
-"""The secrets of one request: revealed for its origin, and kept out of all that it leaves behind."""
+"""The secrets of one request: revealed for its origin, and kept out of its output."""
 
 import re
 from collections.abc import Callable

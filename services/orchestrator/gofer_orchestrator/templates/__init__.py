@@ -19,7 +19,7 @@ from gofer_orchestrator.templates.data import Piece
 
 Values = Mapping[str, Any]
 
-_FALSE = re.compile(r"|false|no|n|off|null|none|[-+]?(0+\.?0*|\.0+)|\[\s*\]|\{\s*\}", re.I)
+_FALSE = re.compile(r"|false|no|n|off|null|none|[-+]?(0++\.?0*+|\.0++)|\[\s*\]|\{\s*\}", re.I)
 # One word, or the start of an expression: if that doesn't parse, it is mistyped.
 _MEANT_AS_EXPRESSION = re.compile(r"[!-~]+$|\w+_output[.\[]|[\w.]+\s*\|", re.A)
 

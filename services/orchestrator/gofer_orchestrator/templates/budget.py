@@ -73,13 +73,16 @@ def allow_number(bits: int) -> None:
 
 
 _current: ContextVar[Budget] = ContextVar("template_budget")
-budget = _current.get
+
+
+def budget() -> Budget:
+    return _current.get()
 
 
 @contextmanager
 def limited() -> Iterator[None]:
     """One budget for all that is rendered inside, and one kind of error."""
-    token = _current.set(_current.get(None) or Budget())
+    token = _current.set(_current.get(Budget()))
     try:
         yield
     except InvalidError:

@@ -98,7 +98,7 @@ def kind_of(value: Any) -> str:
         list | tuple: "a list",
         dict: "an object",
     }
-    return next((name for kind, name in kinds.items() if isinstance(value, kind)), "not data")  # type: ignore[arg-type]
+    return next((name for kind, name in kinds.items() if isinstance(value, kind)), "not data")
 
 
 def field(parent: Any, key: Any) -> Any:

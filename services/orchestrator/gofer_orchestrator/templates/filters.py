@@ -2,12 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from jinja2 import pass_context
 from jinja2.filters import FILTERS as JINJA
 from jinja2.runtime import Context
-from jinja2.tests import TESTS as JINJA_TESTS
+from jinja2.tests import TESTS as UNTYPED_TESTS
 
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.templates import data, operations
@@ -15,6 +15,7 @@ from gofer_orchestrator.templates.budget import budget
 from gofer_orchestrator.templates.data import as_text, defined, weight
 
 Function = Callable[..., Any]
+JINJA_TESTS = cast(dict[str, Function], UNTYPED_TESTS)
 
 TOLERANT = ("default", "d", "defined", "undefined")  # they may be given what is undefined
 
@@ -107,7 +108,7 @@ def _filling(name: str) -> Function:
 def _groupby(context: Context, items: Any, *args: Any, **kwargs: Any) -> Any:
     groups = context.call(JINJA["groupby"], items, *args, **kwargs)
     for group in groups:
-        defined(group.grouper)  # type: ignore[union-attr]
+        defined(group.grouper)
     return groups
 
 

@@ -154,16 +154,14 @@ TEXT_METHODS: dict[str, Callable[..., Any]] = {
     "join": lambda separator, items: join(sequence(items), separator),
     "format": _format,
 }
-_METHODS: dict[type, dict[str, Callable[..., Any]]] = {
-    str: TEXT_METHODS,
-    list: {"count": list.count, "index": list.index},
-    dict: {
-        "get": _get,
-        "keys": lambda parent: list(sequence(parent)),
-        "values": lambda parent: list(sequence(parent).values()),
-        "items": lambda parent: list(sequence(parent).items()),
-    },
+_LIST_METHODS: dict[str, Callable[..., Any]] = {"count": list.count, "index": list.index}
+_OBJECT_METHODS: dict[str, Callable[..., Any]] = {
+    "get": _get,
+    "keys": lambda parent: list(sequence(parent)),
+    "values": lambda parent: list(sequence(parent).values()),
+    "items": lambda parent: list(sequence(parent).items()),
 }
+_METHODS = {str: TEXT_METHODS, list: _LIST_METHODS, dict: _OBJECT_METHODS}
 
 
 def call_method(target: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:

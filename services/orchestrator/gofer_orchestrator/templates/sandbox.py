@@ -82,7 +82,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 ENVIRONMENT = _Sandbox(undefined=data.Missing, keep_trailing_newline=True, optimized=False)
 ENVIRONMENT.globals = {}
 ENVIRONMENT.filters = FILTERS | {f"gofer.{name}": hook for name, hook in _HOOKS.items()}
-ENVIRONMENT.tests = TESTS
+ENVIRONMENT.tests = dict(TESTS)
 
 
 def _known(what: str, name: str, known: Mapping[str, Any]) -> str:

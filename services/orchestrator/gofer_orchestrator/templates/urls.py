@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from gofer_common.errors import InvalidError
+from gofer_orchestrator.templates.budget import budget
 from gofer_orchestrator.templates.data import Encoded, Piece, Safe, as_text
 
 MAX_URL_CHARACTERS = 100_000
@@ -19,7 +20,7 @@ def assemble(pieces: list[Piece]) -> str:
             f"The URL has more than {MAX_URL_CHARACTERS:,} characters or {_MAX_PIECES:,} parts."
         )
     url, base = "", None
-    for index, (piece, text) in enumerate(zip(pieces, texts, strict=True)):
+    for index, (piece, text) in enumerate(zip(budget().paced(pieces), texts, strict=True)):
         if piece.is_literal or isinstance(text, Safe):
             url = (url + text).lstrip()
         elif not url and base is None:
