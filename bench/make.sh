@@ -56,5 +56,6 @@ mkdir -p "$results"
 
 "$python" -m bench.startup "${runs[@]}" --json "$results/startup.json"
 "$python" -m bench.gateway "${runs[@]}" --json "$results/gateway.json"
+"$python" -m bench.agents "${runs[@]}" --json "$results/agents.json"
 "$python" -m bench.run skyvern_code --runs 1 --workloads portal --json "$results/skyvern-code.json"
 "$python" -m bench.observe playwright browser_use skyvern "${runs[@]}" --json "$results/observe.json"

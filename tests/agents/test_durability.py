@@ -1,6 +1,7 @@
 """Parts of Gofer are killed while it submits to a site that counts."""
 
 import random
+import re
 import threading
 import time
 from collections import Counter
@@ -117,7 +118,7 @@ def test_kills_at_random_points_never_double_a_submit(split, api, desk, count, v
             run = api.get(f"/v1/runs/{run_id}").raise_for_status().json()
             for pause in run["pauses"]:
                 received = desk.notes if "/note" in pause["question"] else desk.orders
-                happened = items[pause["iteration"][0]] in received
+                happened = re.search('the item "(.*?)"', pause["question"])[1] in received
                 answer(api, run_id, pause, "yes" if happened else "no")
                 asked += 1
             return run["finished_at"] and run

@@ -1,5 +1,6 @@
 """Never twice: sending something once, and finding out what became of an interrupted action."""
 
+import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -92,6 +93,8 @@ async def _recall(ctx: Context, entry: JournalEntry) -> Outcome:
 async def _ask(ctx: Context, entry: JournalEntry) -> None:
     outcome = outcome_of(entry)
     action = f"{entry.summary}{f' on {outcome.url}' if outcome.url else ''}"
+    if item := await ctx.variables.load(["current_value"]):
+        action += f", for the item {json.dumps(item['current_value'], ensure_ascii=False)[:300]}"
     question = waiting.Question(
         "unknown_action",
         f"Did this reach the site? {action} ({outcome.error}). Check the site: if it happened, the "
