@@ -50,7 +50,10 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
 def _listen(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         cause = os.strerror(error.errno or 0).lower()
         raise ConflictError(f"The api can't listen on {host}:{port} ({cause}).") from None
+    # asyncio doesn't set this on a socket that it is handed, and each reply would wait 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
