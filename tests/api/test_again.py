@@ -7,6 +7,7 @@ import pytest
 from gofer_common.ids import new_id
 from tests.support import agents, runs
 from tests.support.agents import block
+from tests.support.model import done, stop
 from tests.support.site import Response
 
 
@@ -43,6 +44,18 @@ def test_a_retry_goes_on_from_the_failure_once_something_was_sent(api, site, ord
     third = runs.wait(api, retry(api, second["run_id"]).json()["run_id"])
     assert (third["status"], third["rerun_of"]) == ("completed", None)
     assert len(site.received("/order")) == 2
+
+
+def test_a_task_is_rerun_too(api, site, model):
+    site["/"] = "Closed"
+    model.brain = lambda view: done("Open") if "Open" in view.page else stop("It is closed.")
+    stopped = runs.run(api, "See that the shop is open", site.url)
+    site["/"] = "Open"
+
+    second = runs.wait(api, rerun(api, stopped["run_id"]).json()["run_id"])
+
+    assert (stopped["status"], second["status"]) == ("terminated", "completed")
+    assert (second["run_type"], second["rerun_of"]) == ("task_v3", stopped["run_id"])
 
 
 def test_a_double_click_makes_one_rerun(api, order_then_fail):

@@ -107,6 +107,15 @@ def test_the_read_shape_holds_whole_parameters(api):
     assert (stop["block_type"], stop["gofer_block_type"]) == ("validation", "terminate")
 
 
+def test_saving_what_was_read_loses_nothing(api, site):
+    call = block("http_request", "call", url=site.url, method="POST", body=[1])
+    inside = [call, block("terminate", "stop", reason="No")]
+    loop = block("for_loop", "each", loop_over_parameter_key="rows", loop_blocks=inside)
+    path = f"/v1/agents/{save(api, [loop], [parameter('rows', 'json')], tags=['a:b'])}"
+    saved = post(api, api.get(path).json(), path, if_changed=True).json()
+    assert (saved["changed"], saved["warnings"]) == (False, [])
+
+
 async def test_a_written_secret_is_sealed_once_and_is_no_credential(api, seed, site):
     def document(token):
         headers = {"Authorization": f"Bearer {token}"}

@@ -117,6 +117,7 @@ def test_run_takes_inputs_from_options_and_files(gofer, api, site, tmp_path):
         (["Count", "-i", "count=1.5", "-i", "cuont=1"], ["Input count:", "Did you mean count?"]),
         (["Count", "-i", "count=1", "-i", "count=2"], ["given twice"]),
         (["Count", "--inputs", "twice.json"], ["twice.json:2: count is given twice"]),
+        (["Count", "--inputs", "thousand.yaml"], ["Input count: it must be a whole number"]),
         (["Count", "-i", "cv=@none.pdf"], ["none.pdf can't be read"]),
         (["faulty.yaml"], ["faulty.yaml:8: ", "faulty.yaml:11: "]),
         (["Twin"], ["Several agents"]),
@@ -128,6 +129,7 @@ def test_what_is_invalid_exits_3_and_starts_no_run(gofer, api, tmp_path, argumen
     for title in ("Count", "Twin", "Twin"):
         agents.save(api, [NOTHING], inputs, title=title)
     (tmp_path / "faulty.yaml").write_text(FAULTY)
+    (tmp_path / "thousand.yaml").write_text("count: 1.000")
     (tmp_path / "twice.json").write_text('{"count": 1,\n"count": 2}')
 
     result = gofer("agent", "run", *arguments)

@@ -28,7 +28,7 @@ REF = vault.SecretRef(org_id="o_1", kind="credential", name="cred_1")
 
 @pytest.fixture
 def keeper(platform):
-    return Keeper(platform.db, Safe(platform.settings))
+    return Keeper(platform.db, Safe(platform.settings), platform.store)
 
 
 @pytest.fixture

@@ -15,8 +15,8 @@ def gather(client: Gofer, agent: Agent, pairs: Sequence[str], file: Path | None)
     given: dict[str, tuple[Any, Path]] = {}  # with the folder that an @path starts from
     if file:
         values, spelled = documents.read_mapping(file, "The inputs file")
-        # As it was spelled, so that the version 1.10 doesn't become 1.1.
-        values |= {key: text for key, text in spelled.items() if kinds.get(key) == "string"}
+        # As spelled, or the text 1.10 would become 1.1, and the integer 1.000 become 1.
+        values |= {key: text for key, text in spelled.items() if kinds.get(key) != "json"}
         given = {key: (value, file.parent) for key, value in values.items()}
     given |= {key: (value, Path()) for key, value in _split(pairs).items()}
     inputs, faults = {}, []

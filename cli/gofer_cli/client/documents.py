@@ -39,6 +39,7 @@ def read_mapping(path: Path, what: str) -> tuple[dict[str, Any], dict[str, str]]
         document = reading.read_text(read_text(path, what), report)
     except reading.UnreadableError as error:
         message = str(error).replace("The agent", what)
+        message += f" {error.hint}" if error.hint and error.line else ""
         raise Invalid(f"{path}{f':{error.line}' if error.line else ''}: {message}") from None
     if report.faults:
         raise Invalid("\n".join(f"{path}:{f.line}: {f.message}" for f in report.faults))

@@ -42,6 +42,7 @@ class AgentFile(Body):
             raise InvalidError("Send one of json_definition and yaml_definition.")
         if isinstance(self.json_definition, str):
             self.json_definition, self.yaml_definition = None, self.json_definition
+        self.json_definition = shapes.restored(self.json_definition)
         return self
 
 

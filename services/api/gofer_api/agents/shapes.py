@@ -83,6 +83,24 @@ def read(row: AgentRow, version: AgentVersion) -> AgentView:
     )
 
 
+def restored(document: Any) -> Any:
+    """Undo what `read` rewrote, so that a client that saves what it read loses nothing."""
+    definition = document.get("workflow_definition") if isinstance(document, dict) else None
+    if isinstance(definition, dict):
+        _restore(definition.get("blocks"))
+    return document
+
+
+def _restore(blocks: Any) -> None:
+    for block in blocks if isinstance(blocks, list) else []:
+        if isinstance(block, dict):
+            if block.get("gofer_block_type") == "terminate":
+                block.pop("terminate_criterion", None)
+            for key in [key for key in block if key.startswith("gofer_")]:
+                block[key.removeprefix("gofer_")] = block.pop(key)
+            _restore(block.get("loop_blocks"))
+
+
 class _Reader:
     """Skyvern's SDK wants each reference to a parameter as the whole parameter, with an id."""
 
