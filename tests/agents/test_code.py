@@ -40,6 +40,11 @@ def test_a_traceback_points_at_the_users_lines(api):
     )
 
 
+def test_a_failure_that_holds_a_nul_still_ends_the_run(api):
+    result = agents.run(api, agents.save(api, [code("raise ValueError('a' + chr(0) + 'b')")]))
+    assert "ValueError: ab" in result["failure_reason"]
+
+
 def test_the_sandbox_has_no_network_files_secrets_or_spare_resources(api, site, tmp_path):
     (tmp_path / "private").write_text("secret")
     probe = code(f"""

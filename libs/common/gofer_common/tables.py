@@ -21,6 +21,20 @@ class Prose(TypeDecorator[str]):
         return value and value.replace("\0", "").encode(errors="replace").decode()
 
 
+class Searched(TypeDecorator[Any]):
+    """JSON that queries look into. PostgreSQL's operators fail on a NUL anywhere in it."""
+
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
+        if isinstance(value, dict):
+            return {key: self.process_bind_param(item, dialect) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.process_bind_param(item, dialect) for item in value]
+        return value.replace("\0", "") if isinstance(value, str) else value
+
+
 class Moment(DateTime):
     def __init__(self) -> None:
         super().__init__(timezone=True)
@@ -132,7 +146,7 @@ class Run(Owned, table=True):
     output: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed
     failure_reason: str | None = Field(default=None, sa_type=Prose)
     failure_category: str | None = None
-    errors: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+    errors: list[dict[str, Any]] = Field(default_factory=list, sa_type=Searched)
     attempt: int = 1
     retry_pending: bool = False
     # The earlier ones: attempt, status, failure_reason and finished_at of each.
@@ -169,7 +183,7 @@ class BlockRun(OfRun, table=True):
     tries: int = 1  # how often an activity has taken it up
     epoch: int = Field(default=0, sa_type=BigInteger)  # raised by each try; older ones are refused
     status: str = "running"
-    result: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # a BlockResult
+    result: dict[str, Any] | None = Field(default=None, sa_type=Searched)  # a BlockResult
     output: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed
     memo: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed: kept across tries
     checkpoint: str | None = None  # the browser's state after it, in the store

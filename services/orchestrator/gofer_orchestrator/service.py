@@ -10,7 +10,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_orchestrator.activities import Activities
-from gofer_orchestrator.definitions import service as definitions
+from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
@@ -36,7 +36,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
         max_heartbeat_throttle_interval=timedelta(seconds=0.5),
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
     )
-    async with worker, definitions.serve(platform):
+    async with worker, serve_checks(platform):
         reconciling = asyncio.create_task(keep_reconciling(platform, client))
         try:
             yield

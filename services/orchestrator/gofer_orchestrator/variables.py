@@ -73,7 +73,7 @@ class Variables:
             source = templates.render_url(source, await self.load(templates.names(source)))
         return check_url(source if "://" in source else f"https://{source}")
 
-    async def render_json(self, source: JsonValue) -> JsonValue:
+    async def render_json(self, source: JsonValue) -> Any:
         if self._ctx.spec.is_task:
             return source
         return templates.render_json(source, await self.load(templates.json_names(source)))

@@ -140,7 +140,7 @@ class PrintPage(BaseAction):
 class Call(BaseModel):
     name: str
     args: list[JsonValue] | None = None  # None for a property, such as `first`
-    kwargs: dict[str, JsonValue] = {}
+    keywords: dict[str, JsonValue] = {}
 
 
 class PageCall(BaseAction):

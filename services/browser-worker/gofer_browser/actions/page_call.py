@@ -23,7 +23,7 @@ async def page_call(hand: Hand, action: PageCall) -> None:
     hand.tabs.confirm = True  # the author wrote this click, and can't answer its dialog
     try:
         subject = _follow(hand.page, path)
-        args, kwargs = _decode(hand.page, call.args or []), _decode(hand.page, call.kwargs)
+        args, kwargs = _decode(hand.page, call.args or []), _decode(hand.page, call.keywords)
         if call.name == "url":
             hand.value = hand.page.url
         elif call.name == "goto":
@@ -48,7 +48,7 @@ def _follow(page: Page, chain: list[Call]) -> Any:
             subject = getattr(subject, link.name)
         elif link.name in page_calls.FINDERS:
             find = getattr(subject, link.name)
-            subject = find(*_decode(page, link.args or []), **_decode(page, link.kwargs))
+            subject = find(*_decode(page, link.args or []), **_decode(page, link.keywords))
         else:
             raise ActionError(f"a Code block's page has no {link.name!r}")
     return subject

@@ -75,7 +75,7 @@ class Proxy:
         host, chain = self._host, self._chain
 
         def longer(args: Any = None, kwargs: Any = None) -> list[dict[str, Any]]:
-            return [*chain, {"name": name, "args": args, "kwargs": kwargs or {}}]
+            return [*chain, {"name": name, "args": args, "keywords": kwargs or {}}]
 
         async def call(*args: Any, **kwargs: Any) -> Any:
             value = host.call(longer(args, kwargs))

@@ -77,7 +77,9 @@ def _summary(chain: list[Call]) -> str:
         # What is typed may be a password.
         args = call.args[:-1] if call.name in _TYPED else call.args
         shown = [json.dumps(arg, ensure_ascii=False)[:80] for arg in args]
-        named = [f"name={json.dumps(call.kwargs['name'])[:80]}"] if "name" in call.kwargs else []
+        named = (
+            [f"name={json.dumps(call.keywords['name'])[:80]}"] if "name" in call.keywords else []
+        )
         return f"{call.name}({', '.join([*shown, *named, *(['…'] * (call.name in _TYPED))])})"
 
     return ".".join(["page", *map(link, chain)])
