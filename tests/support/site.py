@@ -65,9 +65,9 @@ class Site:
                 for name, value in (defaults | response.headers).items():
                     self.send_header(name, str(value))
                 self.end_headers()
-                self.wfile.write(payload)
+                self.wfile.write(b"" if self.command == "HEAD" else payload)
 
-            do_POST = do_PUT = do_PATCH = do_DELETE = do_GET
+            do_POST = do_PUT = do_PATCH = do_DELETE = do_HEAD = do_GET
 
             def log_message(self, *_):
                 pass

@@ -9,7 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
-from gofer_common.config_names import NAMES, SECRET_NAMES
+from gofer_common import mail_addresses, mail_servers
+from gofer_common.config_names import NAMES, SECRET_NAMES, URL_NAMES
 from gofer_common.errors import InvalidError
 from gofer_common.places import origin
 
@@ -85,13 +86,23 @@ def _allow_hosts(text: str) -> None:
     parse_allow_hosts(text)
 
 
+def _sender(text: str) -> None:
+    try:
+        mail_addresses.parse_one(text, "it")
+    except InvalidError:  # whose message quotes the value
+        raise ValueError("must be one email address, such as Gofer <gofer@example.com>") from None
+
+
 _CHECKS: dict[str, Callable[[str], object]] = {
     "GOFER_MODEL": _model_name,
     "GOFER_MODEL_BASE_URL": _base_url,
     "GOFER_MODEL_TIMEOUT": _timeout,
     "GOFER_MODEL_ROUTES": parse_routes,
     "GOFER_ALLOW_HOSTS": _allow_hosts,
+    **dict.fromkeys(URL_NAMES, _base_url),
     **dict.fromkeys(SECRET_NAMES, _key),
+    "GOFER_SMTP_URL": mail_servers.from_url,
+    "GOFER_SMTP_FROM": _sender,
 }
 
 

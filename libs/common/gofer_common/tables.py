@@ -75,6 +75,16 @@ class Credential(Owned, table=True):
     origins: list[str] = Field(default_factory=list, sa_type=JSON)
 
 
+class KnownHost(Owned, table=True):
+    """The key that an SFTP server showed when the organization first used it."""
+
+    __tablename__ = "known_hosts"
+    __table_args__ = (Index("known_hosts_by_place", "org_id", "place", unique=True),)
+
+    place: str  # host:port
+    key: str
+
+
 class Folder(Owned, table=True):
     __tablename__ = "folders"
     __table_args__ = (Index("folders_by_org", "org_id", "id"),)
@@ -230,9 +240,10 @@ class JournalEntry(OfRun, table=True):
     outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # an Outcome
 
 
-class ModelCall(OfRun, table=True):
+class ModelCall(Owned, table=True):
     __tablename__ = "model_calls"
 
+    run_id: str | None = Field(default=None, foreign_key="runs.id", ondelete="CASCADE", index=True)
     purpose: str
     model: str
     input_tokens: int = 0

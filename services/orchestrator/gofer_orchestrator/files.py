@@ -17,7 +17,7 @@ from gofer_orchestrator.context import Context
 from gofer_orchestrator.http_calls import receiving
 
 FETCH_S = 600
-MAX_FETCHED_BYTES = 500 * 1024**2
+MAX_FETCHED_BYTES = 2 * 1024**3
 
 
 async def resolve(ctx: Context, reference: str) -> Artifact:

@@ -43,6 +43,11 @@ class Output(dict[str, Any]):
 class Login(dict[str, str]):
     """A credential as templates see it: placeholders, resolved only where they are used."""
 
+    def __missing__(self, key: str) -> str:
+        if key != "secret_value":  # what a secret credential calls its one field
+            raise KeyError(key)
+        return self["password"]
+
 
 class Variables:
     def __init__(self, ctx: "Context") -> None:
@@ -67,9 +72,13 @@ class Variables:
         values = await self.load(templates.names(source), logins)
         return templates.render(source, values | (extra or {}))
 
+    def by_key(self, source: str) -> str:
+        """In the older form, an input's key alone means its value."""
+        return f"{{{{ {source} }}}}" if source in self._parameters else source
+
     async def render_url(self, source: str) -> str:
         if not self._ctx.spec.is_task:
-            source = f"{{{{ {source} }}}}" if source in self._parameters else source  # older form
+            source = self.by_key(source)
             source = templates.render_url(source, await self.load(templates.names(source)))
         return check_url(source if "://" in source else f"https://{source}")
 

@@ -45,6 +45,8 @@ class Iterate:
 class Block(BaseModel, use_attribute_docstrings=True, protected_namespaces=()):
     # Keys that Skyvern's exports carry for this block, and that mean nothing here.
     ignored_keys: ClassVar[frozenset[str]] = frozenset()
+    # Whether it matches error codes itself, so that its failures are not judged a second time.
+    maps_own_errors: ClassVar[bool] = False
 
     block_type: str
     label: str
@@ -77,6 +79,11 @@ class Block(BaseModel, use_attribute_docstrings=True, protected_namespaces=()):
     @property
     def branches(self) -> list[str | None]:
         """Where a conditional's branches lead."""
+        return []
+
+    @property
+    def addresses(self) -> list[str]:
+        """Origins that the author chose in other ways than by writing a URL."""
         return []
 
     def without_secrets(self, hide: Hide) -> dict[str, Any]:

@@ -97,7 +97,7 @@ class HttpRequest(Block):
         headers = {name: await variables.render(value) for name, value in self.headers.items()}
         body = await _render_body(ctx, self.body, request.content_type(headers))
         uploads = {
-            name: await files.resolve(ctx, await variables.render(_by_key(ctx, reference)))
+            name: await files.resolve(ctx, await variables.render(variables.by_key(reference)))
             for name, reference in self.files.items()
         }
         # Editors write an empty object for "no body".
@@ -105,16 +105,10 @@ class HttpRequest(Block):
         return request.Rendered(self.method, url, headers, body, uploads)
 
 
-def _by_key(ctx: Context, source: str) -> str:
-    """In the older form, an input's key alone means its value."""
-    is_key = any(each.key == source for each in ctx.definition.parameters)
-    return f"{{{{ {source} }}}}" if is_key else source
-
-
 async def _render_body(ctx: Context, body: Any, kind: str) -> Any:
     if not isinstance(body, str):
         return await ctx.variables.render_json(body)
-    body = _by_key(ctx, body)
+    body = ctx.variables.by_key(body)
     values = await ctx.variables.load(templates.names(body))
     if not kind or "json" in kind or templates.sole_expression(body) is not None:
         return templates.render_json(body, values)

@@ -34,8 +34,11 @@ MAX_PARAMETERS = 500
 _DEFINITION = "workflow_definition"
 _WRAP_IT = "Wrap it: `title: …`, then `workflow_definition:` with `parameters: []` and `blocks:`."
 _PAGELESS = (
+    *("file_upload", "upload_to_s3", "download_to_s3", "web_search"),
+    *("google_sheets_read", "google_sheets_write"),
     *("text_prompt", "http_request", "wait", "terminate", "conditional", "for_loop", "while_loop"),
     *("human_interaction", "validation"),
+    *("send_email", "email_inbox", "data_export"),
 )
 
 _timezones = cache(lambda: sorted(zoneinfo.available_timezones() - {"localtime", "Factory"}))
@@ -200,9 +203,12 @@ def _collect(examined: Examined, nodes: list[Node], declared: list[Declared]) ->
                 examined.written_urls += written_urls.in_text(text)
     keys = {each.key for each in declared}
     for node in nodes:
+        examined.written_urls += node.block.addresses if node.block else []
         for use in node.uses:
             for path, text in strings(use.value, use.path):
                 named = [found[1] for found in sealed.PLACEHOLDER.finditer(text)]
+                if path[:-1] == node.path and str(path[-1]).endswith("credential_id"):
+                    named += [text] if text.startswith("cred_") and text not in keys else []
                 examined.credentials += [(path, each) for each in named]
                 examined.credential_ids += named
                 if path == (*node.path, "url"):

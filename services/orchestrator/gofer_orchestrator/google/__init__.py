@@ -1,0 +1,1 @@
+"""Google's APIs: signing in with a secret credential, and Sheets."""
