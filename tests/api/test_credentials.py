@@ -63,7 +63,7 @@ def test_refusals_name_the_field_and_never_echo_a_secret(api):
         (login(password=secret, origins=["*.portal.test"]), "origin"),
         (login(password=secret, vault_type="bitwarden"), "vault_type"),
         (login(credential={"username": "a", "password": "b", "totp": secret}), "totp"),
-        (login(credential_type="secret", credential={"secret_value": secret}), "type secret"),
+        (login(credential_type="secret", credential={"password": secret}), "secret_value"),
         (login(credential_type="credit_card", credential={"card_cvv": secret}), "credit_card"),
     ]:
         reply = api.post("/v1/credentials", json=body)

@@ -1,4 +1,4 @@
-"""Logins that runs may use."""
+"""Logins and secrets that runs may use."""
 
 from collections.abc import Sequence
 
@@ -14,10 +14,21 @@ class Credentials:
         self, name: str, username: str, password: str, origins: Sequence[str] = ()
     ) -> Credential:
         """With `origins`, the password is typed only there."""
+        return self._create(name, "password", {"username": username, "password": password}, origins)
+
+    def create_secret(
+        self, name: str, value: str, label: str = "", origins: Sequence[str] = ()
+    ) -> Credential:
+        """An API key, a private key or a Google key file's text. It can't be read back."""
+        return self._create(name, "secret", {"secret_value": value, "secret_label": label}, origins)
+
+    def _create(
+        self, name: str, kind: str, fields: dict[str, str], origins: Sequence[str]
+    ) -> Credential:
         body = {
             "name": name,
-            "credential_type": "password",
-            "credential": {"username": username, "password": password},
+            "credential_type": kind,
+            "credential": fields,
             "origins": list(origins),
         }
         return Credential(**self._transport.request("POST", "/credentials", json=body))

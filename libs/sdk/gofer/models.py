@@ -171,12 +171,16 @@ class Folder(Model):
 
 
 class Login(Model):
-    username: str
+    """What may be shown of a credential: a login's username, or a secret's label."""
+
+    username: str | None = None
+    secret_label: str | None = None
 
 
 class Credential(Model):
     credential_id: str
     name: str
+    credential_type: str
     credential: Login
     origins: list[str]
 

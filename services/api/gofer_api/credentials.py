@@ -1,16 +1,16 @@
-"""Password credentials. A password goes to the vault, and no route gives it back."""
+"""Logins and secrets. A password or secret goes to the vault, and no route gives it back."""
 
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 from sqlmodel import col, or_, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.wire import Body, Page, web_address
-from gofer_common import agent_runs, sealed
+from gofer_common import agent_runs, google_keys, sealed
 from gofer_common.contracts import vault
 from gofer_common.db import Database, owned
 from gofer_common.errors import InvalidError, NotFoundError
@@ -29,6 +29,11 @@ class Login(Body):
     password: str = Field(min_length=1, max_length=4000, repr=False)
 
 
+class Secret(Body):
+    secret_value: str = Field(min_length=1, max_length=20_000, repr=False)
+    secret_label: str = Field("", max_length=1000)
+
+
 class CredentialRequest(Body):
     unsupported = {
         "vault_type": ("skyvern",),
@@ -39,8 +44,8 @@ class CredentialRequest(Body):
     }
 
     name: str = Field(min_length=1, max_length=200)
-    credential_type: Literal["password"]
-    credential: Login
+    credential_type: Literal["password", "secret"]
+    credential: Login | Secret
     origins: list[str] | None = Field(
         None,
         max_length=100,
@@ -50,10 +55,16 @@ class CredentialRequest(Body):
 
     @field_validator("credential_type", mode="before")
     @classmethod
-    def _password_only(cls, kind: Any) -> Any:
-        if kind in ("credit_card", "secret"):
+    def _is_supported(cls, kind: Any) -> Any:
+        if kind == "credit_card":
             raise InvalidError(f"Gofer does not support the credential_type {kind} yet.")
         return kind
+
+    @field_validator("credential", mode="before")
+    @classmethod
+    def _of_its_type(cls, given: Any, info: ValidationInfo) -> Login | Secret:
+        kind = Secret if info.data.get("credential_type") == "secret" else Login
+        return kind.model_validate(given)
 
     @field_validator("origins")
     @classmethod
@@ -66,11 +77,15 @@ class LoginView(BaseModel):
     totp_type: Literal["none"] = "none"
 
 
+class SecretView(BaseModel):
+    secret_label: str | None
+
+
 class CredentialView(BaseModel):
     credential_id: str
     name: str
     credential_type: str
-    credential: LoginView
+    credential: LoginView | SecretView
     origins: list[str]
 
 
@@ -92,14 +107,8 @@ OwnCredential = Annotated[Credential, Depends(_own_credential)]
 async def create_credential(
     body: CredentialRequest, caller: Caller, platform: AppPlatform
 ) -> CredentialView:
-    row = Credential(
-        id=new_id("cred"),
-        org_id=caller.org_id,
-        name=body.name,
-        username=body.credential.username,
-        origins=body.origins or [],
-    )
-    await _seal(platform, row, body.credential.password)
+    row = Credential(id=new_id("cred"), org_id=caller.org_id, name=body.name, username="")
+    await _seal(platform, row, body)
     await platform.db.add(row)
     return _view(row)
 
@@ -133,10 +142,9 @@ async def update_credential(
     row: OwnCredential, body: CredentialRequest, platform: AppPlatform
 ) -> CredentialView:
     """The password is always sent too, so only someone who knows it can send it somewhere new."""
-    await _seal(platform, row, body.credential.password)
-    row.name, row.username = body.name, body.credential.username
-    if body.origins is not None:
-        row.origins = body.origins
+    if body.credential_type != row.kind:
+        raise InvalidError(f"This is a {row.kind} credential, and its type can't be changed.")
+    await _seal(platform, row, body)
     await platform.db.execute(
         update(Credential)
         .where(col(Credential.org_id) == row.org_id, col(Credential.id) == row.id)
@@ -160,7 +168,18 @@ async def require(db: Database, org_id: str, credential_ids: list[str]) -> None:
         raise InvalidError(f"credential_ids: there is no credential {', '.join(sorted(missing))}.")
 
 
-async def _seal(platform: Platform, row: Credential, password: str) -> None:
+async def _seal(platform: Platform, row: Credential, body: CredentialRequest) -> None:
+    """Fills in the row too. A secret is kept as a password is, and its label as the username."""
+    given = body.credential
+    row.name, row.kind = body.name, body.credential_type
+    if body.origins is not None:
+        row.origins = body.origins
+    if isinstance(given, Login):
+        row.username, password = given.username, given.password
+    else:
+        row.username, password = given.secret_label, given.secret_value
+        if not row.origins and google_keys.parse(password):  # no agent can send it elsewhere
+            row.origins = [google_keys.ORIGIN]
     seal = vault.Seal(
         org_id=row.org_id, kind="credential", name=row.id, fields={"password": password}
     )
@@ -172,6 +191,8 @@ def _view(row: Credential) -> CredentialView:
         credential_id=row.id,
         name=row.name,
         credential_type=row.kind,
-        credential=LoginView(username=row.username),
+        credential=SecretView(secret_label=row.username or None)
+        if row.kind == "secret"
+        else LoginView(username=row.username),
         origins=row.origins,
     )
