@@ -1,0 +1,131 @@
+"""Between a sheet's cells and the rows that templates work with."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from gofer_common.errors import InvalidError
+
+Cell = str | int | float | bool | None  # None leaves a cell as it is
+
+_RANGE = re.compile(r"([A-Z]{1,3})?([1-9]\d{0,7})?(?::([A-Z]{1,3})?([1-9]\d{0,7})?)?")
+_EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits of a number
+_MOST_CHARACTERS = 50_000
+
+
+@dataclass(frozen=True)
+class Range:
+    sheet: str = ""
+    cells: str = ""  # such as B2:D, or empty for the whole sheet
+    column: int = 0  # the first, from 0
+    row: int = 1
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        sheet, _, cells = text.rpartition("!")
+        if quoted := re.fullmatch(r"'(.*)'", sheet):
+            sheet = quoted[1].replace("''", "'")
+        cells = cells.replace("$", "").upper()
+        if not (found := _RANGE.fullmatch(cells)) or cells.startswith(":") or cells.endswith(":"):
+            raise InvalidError(f"range must be cells such as A1:D20 or B:C, not {text[:100]!r}.")
+        if cells.isalpha() or cells.isdecimal():
+            cells = f"{cells}:{cells}"
+        return cls(sheet, cells, index(found[1] or "A"), int(found[2] or 1))
+
+
+def index(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters))) - 1
+
+
+def letters(column: int) -> str:
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+def names(header: list[Any], width: int, first: int) -> list[str]:
+    """A name for each column. A blank one is its letter, and a repeated one gets a number."""
+    written = [str(cell).strip() for cell in header] + [""] * (width - len(header))
+    reserved, found = set(written), dict[str, None]()
+    for at, own in enumerate(written):
+        name = stem = own or letters(first + at)
+        number = 1
+        while name in found or (name != own and name in reserved):
+            number += 1
+            name = f"{stem}_{number}"
+        found[name] = None
+    return list(found)
+
+
+def table(values: list[list[Any]], has_header: bool, first: int) -> dict[str, Any]:
+    """Google leaves out the empty cells at the end of a row, so those are put back."""
+    width = max(map(len, values), default=0)
+    values = [row + [""] * (width - len(row)) for row in values]
+    filled = [row for row in values if any(cell != "" for cell in row)]
+    headers = names(filled.pop(0) if has_header and filled else [], width, first)
+    rows = [dict(zip(headers, row, strict=True)) for row in filled]
+    return {"values": values, "headers": headers, "rows": rows, "row_count": len(rows)}
+
+
+def as_rows(values: Any) -> list[list[Any]] | list[dict[str, Any]]:
+    if isinstance(values, dict):
+        return [values]
+    if isinstance(values, list):
+        for kind in (dict, list):
+            if all(isinstance(row, kind) for row in values):
+                return values
+        if not any(isinstance(row, dict | list) for row in values):
+            return [values]
+    raise InvalidError("values must be a row, or a list of rows: all lists, or all objects.")
+
+
+def cell(value: Any) -> Cell:
+    if isinstance(value, dict | list):
+        value = json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str) and len(value) > _MOST_CHARACTERS:
+        raise InvalidError(f"A cell holds at most {_MOST_CHARACTERS:,} characters.")
+    if isinstance(value, int) and abs(value) >= _EXACT_BELOW:
+        return str(value)
+    return "" if value is None else value
+
+
+def typed(value: Cell) -> dict[str, Any]:
+    """As CellData. Text is never read as a formula, a number or a date."""
+    if value is None or value == "":
+        return {}
+    kinds = {str: "stringValue", bool: "boolValue", int: "numberValue", float: "numberValue"}
+    kind = next(name for python, name in kinds.items() if isinstance(value, python))
+    return {"userEnteredValue": {kind: value}}
+
+
+def fields_of(rows: list[dict[str, Any]]) -> list[str]:
+    return list(dict.fromkeys(field for row in rows for field in row))
+
+
+def columns(wanted: dict[str, str], header: dict[str, int], by_letter: bool) -> dict[str, int]:
+    """From each field to its column, which `wanted` names by its header or else its letter."""
+    found = {}
+    for field, name in wanted.items():
+        if name.strip() in header:
+            found[field] = header[name.strip()]
+        elif by_letter and re.fullmatch("[A-Z]{1,3}", name):
+            found[field] = index(name)
+        else:
+            present = ", ".join(header)[:500] or "none"
+            raise InvalidError(
+                f"The sheet has no column {name[:100]!r}; it has {present}. "
+                "Add it to the header row, or give each field's column in column_mapping."
+            )
+    if len(set(found.values())) < len(found):
+        raise InvalidError("Two fields go to the same column.")
+    return found
+
+
+def laid_out(rows: list[dict[str, Any]], places: dict[str, int], first: int) -> list[list[Cell]]:
+    """The cells of each row, from the column `first` on."""
+    if missing := sorted(places.keys() - set(fields_of(rows))):
+        raise InvalidError(f"column_mapping names {', '.join(missing)[:300]}, which no row has.")
+    if min(places.values(), default=first) < first:
+        raise InvalidError("A field's column is to the left of range.")
+    at = {column: field for field, column in places.items()}
+    order = [at.get(column) for column in range(first, max(at, default=first) + 1)]
+    return [[cell(row[field]) if field in row else None for field in order] for row in rows]

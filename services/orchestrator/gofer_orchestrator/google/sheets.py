@@ -1,0 +1,123 @@
+"""One sheet of a Google spreadsheet."""
+
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+import httpx
+
+from gofer_common.errors import GoferError, InvalidError, NotFoundError, UnreachableError
+from gofer_orchestrator.commits import Sent, UnknownOutcomeError
+from gofer_orchestrator.context import Context
+from gofer_orchestrator.google import api, cells
+from gofer_orchestrator.http_calls.services import BROKEN, ServiceError, patiently
+
+_ADDRESS = re.compile(r"\S*/spreadsheets/(?:u/\d+/)?d/(?!e/)([\w-]+)\S*|([\w-]{20,})", re.A)
+_SHORTENED = re.compile(r"\d[.,]?\d*E\+1\d")  # how a narrow format shows a long id
+
+
+@dataclass(frozen=True)
+class Sheet:
+    google: api.Google
+    spreadsheet_id: str
+    id: int
+    title: str
+
+    def _values(self, span: str) -> str:
+        name = "'" + self.title.replace("'", "''") + "'"
+        where = quote(f"{name}!{span}" if span else name, safe="")
+        return f"/v4/spreadsheets/{self.spreadsheet_id}/values/{where}"
+
+    async def read(self, span: str) -> list[list[Any]]:
+        """Each cell as it is shown, which keeps leading zeros and dates."""
+        shown = await self._get(span, "FORMATTED_VALUE")
+        if any(_SHORTENED.fullmatch(text) for row in shown for text in row if "E+" in text):
+            for row, exact in zip(shown, await self._get(span, "UNFORMATTED_VALUE"), strict=False):
+                for at, number in enumerate(exact[: len(row)]):
+                    if isinstance(number, int | float) and _SHORTENED.fullmatch(row[at]):
+                        row[at] = str(number).removesuffix(".0")
+        return shown
+
+    async def _get(self, span: str, form: str) -> list[list[Any]]:
+        found = await self.google.ask("GET", self._values(span), params={"valueRenderOption": form})
+        return list(found.get("values", []))
+
+    async def update(self, span: str, rows: list[list[cells.Cell]]) -> None:
+        raw = {"valueInputOption": "RAW"}  # so that text stays text
+        await self.google.ask("PUT", self._values(span), params=raw, json={"values": rows})
+
+    async def append(self, column: int, rows: list[list[cells.Cell]]) -> Sent:
+        """For `commits.once`. Not `values.append`, which guesses the column to start in."""
+        data = [{"values": [*[{}] * column, *map(cells.typed, row)]} for row in rows]
+        request = {"appendCells": {"sheetId": self.id, "rows": data, "fields": "userEnteredValue"}}
+        path = f"/v4/spreadsheets/{self.spreadsheet_id}:batchUpdate"
+
+        async def send() -> None:
+            await self.google.account.token(self.google.client)
+            try:
+                await self.google.send("POST", path, json={"requests": [request]})
+            except api.ServerFaultError as error:
+                raise UnknownOutcomeError(str(error).rstrip(".")) from None
+            except (*BROKEN, httpx.ReadTimeout, httpx.WriteTimeout, httpx.DecodingError):
+                raise UnknownOutcomeError("Google Sheets did not answer") from None
+
+        try:
+            await patiently(send, api.TRIES)
+        except httpx.HTTPError:
+            raise UnreachableError("Google can't be reached, so no row was appended.") from None
+        return Sent(len(rows))
+
+
+@asynccontextmanager
+async def open_sheet(
+    ctx: Context, credential: str, address: str, name: str, create: bool = False
+) -> AsyncIterator[Sheet]:
+    """The sheet called `name`, or else the one that the address shows, or else the first."""
+    if not (found := _ADDRESS.fullmatch(address)):
+        raise InvalidError(
+            "spreadsheet_url must be the address that the browser shows while the spreadsheet is "
+            "open (…/spreadsheets/d/ID/edit), or its id."
+        )
+    key, gids = found[1] or found[2], re.findall(r"[#?&]gid=(\d+)", address)
+    async with api.connect(ctx, credential, api.SHEETS, f"the spreadsheet {key}") as google:
+        sheets = await _list(google, key)
+        if name and create and not _named(sheets, name):
+            sheets = await _add(google, key, name)
+        if name:
+            chosen = _named(sheets, name)
+        elif gids:
+            chosen = [sheet for sheet in sheets if str(sheet.id) == gids[-1]]
+        else:
+            chosen = sheets
+        if not chosen:
+            wanted = repr(name[:100]) if name else f"with the gid {''.join(gids[-1:])}"
+            titles = ", ".join(sheet.title for sheet in sheets)[:500]
+            raise NotFoundError(f"The spreadsheet has no sheet {wanted}. It has {titles}.")
+        yield chosen[0]
+
+
+def _named(sheets: list[Sheet], name: str) -> list[Sheet]:
+    return [sheet for sheet in sheets if sheet.title.strip().lower() == name.strip().lower()]
+
+
+async def _list(google: api.Google, key: str) -> list[Sheet]:
+    fields = {"fields": "sheets.properties(sheetId,title)"}
+    found = await google.ask("GET", f"/v4/spreadsheets/{key}", params=fields)
+    listed = [sheet["properties"] for sheet in found.get("sheets", [])]
+    return [Sheet(google, key, each.get("sheetId", 0), each["title"]) for each in listed]
+
+
+async def _add(google: api.Google, key: str, name: str) -> list[Sheet]:
+    request = {"requests": [{"addSheet": {"properties": {"title": name}}}]}
+    failure: GoferError | None = None
+    try:
+        await google.ask("POST", f"/v4/spreadsheets/{key}:batchUpdate", json=request)
+    except ServiceError as error:  # a parallel item, or an unanswered try, may have added it
+        failure = error
+    sheets = await _list(google, key)
+    if failure and not _named(sheets, name):
+        raise failure
+    return sheets
