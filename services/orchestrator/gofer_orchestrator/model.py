@@ -23,8 +23,14 @@ class UselessModelError(GoferError):
     category = "model_reply"
 
 
+class CutOffError(GoferError):
+    category = "model_output_limit"
+
+
 class Model:
-    def __init__(self, platform: Platform, org_id: str, run_id: str, route: str | None) -> None:
+    def __init__(
+        self, platform: Platform, org_id: str, run_id: str | None, route: str | None
+    ) -> None:
         self._platform = platform
         self._org_id = org_id
         self._run_id = run_id
@@ -43,11 +49,16 @@ class Model:
         parts: list[llm.Part],
         read: Callable[[dict[str, Any]], T],
         pure: bool = False,
+        whole: bool = False,
+        repairs: int = REPAIRS,
     ) -> T:
-        """`read` turns the object into the result; what it raises goes back to the model."""
+        """`read` turns the object into the result; what it raises goes back to the model.
+
+        With `whole`, a reply that is cut off raises CutOffError: a shorter one would lose data.
+        """
         await self.check_ready()
         repair: list[llm.Part] = []
-        for _ in range(1 + REPAIRS):
+        for _ in range(1 + repairs):
             prompt = llm.Prompt(
                 org_id=self._org_id,
                 run_id=self._run_id,
@@ -57,6 +68,8 @@ class Model:
                 pure=pure and not repair,
             )
             reply = await self._platform.bus.call(llm.COMPLETE, prompt, timeout_s=self._deadline_s)
+            if whole and reply.cut_off:
+                raise CutOffError("The reply doesn't fit within the model's output limit.")
             try:
                 return read(_json_object(reply))
             except ValidationError as error:
@@ -71,7 +84,7 @@ class Model:
                 llm.Part(role="user", text=f"That reply was not used: {fault}. Send it corrected."),
             ]
         raise UselessModelError(
-            f"The model gave no usable reply in {1 + REPAIRS} tries. The last fault: {fault}."
+            f"The model gave no usable reply in {1 + repairs} tries. The last fault: {fault}."
         )
 
 

@@ -173,7 +173,8 @@ async def _perform(ctx: Context, deadline: datetime) -> BlockResult | Iterate:
 
 async def _explain(ctx: Context, result: BlockResult) -> None:
     """Map a failure to error codes, and put it in the output for later blocks to read."""
-    if not (result.errors or ctx.broken or result.failure_category in _UNCLASSIFIED):
+    is_mapped = result.errors or ctx.placed.block.maps_own_errors
+    if not (is_mapped or ctx.broken or result.failure_category in _UNCLASSIFIED):
         with suppress(GoferError):  # the failure itself matters more
             if codes := await ctx.error_codes():
                 result.errors = await questions.classify(ctx, result.failure_reason or "", codes)

@@ -16,7 +16,11 @@ _READABLE_AS: dict[tuple[str, str], tuple[type, ...]] = {
     ("http_request", "body"): (dict,),
     ("workflow_trigger", "payload"): (dict,),
     ("text_prompt", "json_schema"): (dict,),
+    ("file_url_parser", "json_schema"): (dict,),
+    ("pdf_parser", "json_schema"): (dict,),
+    ("pdf_fill", "payload"): (dict, list, str),
     ("for_loop", "data_schema"): (dict, str),
+    ("google_sheets_write", "values"): (str,),
     ("http_request", "timeout"): (int,),
     ("file_download", "download_timeout"): (int, float),
 }
@@ -148,6 +152,8 @@ def _readable(stored: Json) -> Json:
         criterion = f"Always. {block['reason']}"
         block |= {"block_type": "validation", "gofer_block_type": kind}
         block["terminate_criterion"] = criterion
+    if kind == "web_search":
+        block |= {"block_type": "http_request", "gofer_block_type": kind}
     for field, value in stored.items():
         fits = value is None or isinstance(value, _READABLE_AS.get((kind, field), object))
         if field in _TEXT_VALUED and value:

@@ -1,0 +1,1 @@
+"""Searching the web through SerpAPI or Exa."""
