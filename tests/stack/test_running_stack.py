@@ -59,10 +59,10 @@ def test_passwords_are_in_private_files_and_not_on_command_lines_or_in_logs(stac
 def test_status_and_logs(stack):
     status = json.loads(stack.gofer("status", "--json").stdout)
     assert (status["status"], status["base_url"]) == ("running", stack.base_url)
-    assert set(status["servers"]) == {"temporal", "nats", "postgres", "minio", "vault"}
+    assert set(status["servers"]) == {"temporal", "nats", "postgres", "minio", "vault", "mailpit"}
     assert "api is ready" in stack.gofer("logs", "-n", 100_000).stdout
     assert "ready to accept connections" in stack.gofer("logs", "postgres", "-n", 100_000).stdout
-    assert "There are: gofer, minio, nats" in error_of(stack.gofer("logs", "../client"))
+    assert "There are: gofer, mailpit, minio, nats" in error_of(stack.gofer("logs", "../client"))
 
 
 def test_org_create_prints_a_working_key_and_refuses_a_taken_name(stack):

@@ -1,4 +1,4 @@
-"""`gofer up`, `down`, `status` and `logs`."""
+"""`gofer up`, `down`, `status`, `mail` and `logs`."""
 
 import json
 import os
@@ -49,6 +49,8 @@ def status(
         if "base_url" in report:
             print(f"{'API':<13}{report['base_url']} (process {report['pid']})")
             print(f"{'Temporal UI':<13}{report['temporal_ui_url']}")
+            if url := report["mailpit_url"]:
+                print(f"{'Mailpit':<13}{url} (`gofer mail` shows the login)")
             for name, server in report["servers"].items():
                 print(f"{name:<13}port {server['port']} (process {server['pid']})")
     raise typer.Exit(0 if report["status"] == "running" else 1)
@@ -68,8 +70,22 @@ def _report(home: Home) -> dict[str, Any]:
         "pid": stack.pid,
         "base_url": stack.base_url,
         "temporal_ui_url": stack.temporal_ui_url,
+        "mailpit_url": stack.settings.get("mailpit_url"),
         "servers": stack.servers,
     }
+
+
+def mail() -> None:
+    """Show where to read the local stack's email, and the login."""
+    from gofer_cli.stack import background
+    from gofer_cli.stack.passwords import Passwords
+    from gofer_cli.stack.servers.base import USER
+
+    home = Home.from_environment()
+    if not (url := background.start(home).settings.get("mailpit_url")):
+        raise Failure("This stack was started without Mailpit. Run `gofer down`, then try again.")
+    print(f"{'Mailpit':<10}{url}\n{'User':<10}{USER}")
+    print(f"{'Password':<10}{Passwords.of(home).mailpit_ui}")
 
 
 def logs(

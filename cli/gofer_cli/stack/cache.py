@@ -17,6 +17,7 @@ PACKAGES = (
     "postgresql ==18.6",
     "minio-server ==2025.01.20.14.49.07",
     "vault ==2.0.1",
+    "mailpit ==1.30.1",
     *(["bubblewrap ==0.11.1"] if sys.platform == "linux" else []),
 )
 

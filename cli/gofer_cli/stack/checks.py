@@ -49,7 +49,8 @@ def _remote(remote: connection.Connection) -> Finding:
 
 def _servers() -> Finding:
     if cache.is_fetched():
-        return Finding("ok", "servers", f"Temporal, PostgreSQL, MinIO, Vault in {cache.bin_dir()}")
+        names = "Temporal, PostgreSQL, MinIO, Vault, Mailpit"
+        return Finding("ok", "servers", f"{names} in {cache.bin_dir()}")
     root = cache.root()
     nearest = next(folder for folder in (root, *root.parents) if os.access(folder, os.F_OK))
     if not os.access(nearest, os.W_OK) or shutil.disk_usage(nearest).free < _NEEDED_BYTES:

@@ -42,7 +42,7 @@ class _Reporter(InstallerReporter):
 
 
 def install(specs: Sequence[str], prefix: Path, scratch: Path) -> None:
-    notice(f"Fetching Temporal, PostgreSQL, MinIO and Vault into {prefix.parent} (first use only).")
+    notice(f"Fetching Temporal, PostgreSQL, MinIO, Vault and Mailpit into {prefix.parent} (once).")
     try:
         asyncio.run(_install(specs, prefix, scratch))
     except Exception as error:  # rattler's errors have no common base

@@ -16,6 +16,7 @@ from gofer_cli.stack import cache, ports, system
 from gofer_cli.stack.children import Children
 from gofer_cli.stack.home import Home
 from gofer_cli.stack.passwords import Passwords
+from gofer_cli.stack.servers.mailpit import Mailpit
 from gofer_cli.stack.servers.minio import Minio
 from gofer_cli.stack.servers.nats import Nats
 from gofer_cli.stack.servers.postgres import Postgres
@@ -52,9 +53,8 @@ def _run_stack(home: Home, api_port: socket.socket, cleanup: ExitStack) -> None:
     cleanup.callback(children.close)
     shared = (home, passwords, children, lambda: ports.reserve_free(cleanup))
     temporal = Temporal(*shared)
-    supervisor = Supervisor(
-        [Postgres(*shared), temporal, Vault(*shared), Minio(*shared), Nats(*shared)], children
-    )
+    others = [kind(*shared) for kind in (Vault, Minio, Nats, Mailpit)]
+    supervisor = Supervisor([Postgres(*shared), temporal, *others], children)
     cleanup.callback(supervisor.stop)
     cleanup.callback(_ignore_signals)
     supervisor.start()

@@ -16,6 +16,8 @@ class Passwords:
     minio: str
     link_secret: str
     operator_key: str
+    mailpit_smtp: str
+    mailpit_ui: str
 
     @staticmethod
     def of(home: Home) -> "Passwords":
@@ -24,6 +26,12 @@ class Passwords:
             generated = {field.name: secrets.token_hex(24) for field in fields(Passwords)}
             write_private(path, json.dumps(generated, indent=2))
         try:
-            return Passwords(**json.loads(path.read_text()))
+            kept = json.loads(path.read_text())
+            # Mailpit's data doesn't depend on its passwords, so a home that lacks them gets some.
+            whole = {name: secrets.token_hex(24) for name in ("mailpit_smtp", "mailpit_ui")} | kept
+            passwords = Passwords(**whole)
         except (FileNotFoundError, ValueError, TypeError):
             raise Failure(f"{path} is missing or damaged, and {home.data} needs it.") from None
+        if whole != kept:
+            write_private(path, json.dumps(whole, indent=2))
+        return passwords

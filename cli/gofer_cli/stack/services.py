@@ -69,7 +69,8 @@ class Services:
                 f"Gofer is up at {self._base_url}\n"
                 f"  API docs     {self._base_url}/docs\n"
                 f"  API key      in {self._home.client_file}\n"
-                f"  Temporal UI  {self._temporal_ui_url}"
+                f"  Temporal UI  {self._temporal_ui_url}\n"
+                f"  Mailpit      {settings.mailpit_url} (`gofer mail` shows the login)"
             )
             yield
 

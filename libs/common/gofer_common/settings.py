@@ -24,6 +24,8 @@ class Settings(BaseSettings):
     s3_bucket: str = "gofer"
     vault_url: str = ""
     vault_token: SecretStr = SecretStr("")  # given to the vault service alone
+    mailpit_smtp_url: SecretStr = SecretStr("")  # takes email while no `smtp-url` is set
+    mailpit_url: str = ""  # where people read it
 
     host: str = "127.0.0.1"
     port: int = 8000
