@@ -170,7 +170,7 @@ def context(key, source):
         (agent(block("goto_url", "a", url="sit"), parameters=[parameter("site")]), "mean site?"),
         (agent(block("print_page", "a", format="letter")), "Did you mean Letter?"),
         (agent(block("code", "a", code="x = 1\nif x")), "not valid Python, on its line 2"),
-        (agent(block("send_email", "a"), ask("b", "{{ a }}")), "send_email is not available yet"),
+        (agent(block("login", "a"), ask("b", "{{ a }}")), "login is not available yet"),
         (agent(block("task_v2", "a", prompt="x", engine="ui-tars")), "ui-tars is not available"),
         (agent(block("validation", "a", complete_criterion="x")), "first browser block"),
         (agent(ask("a", next_block_label="b"), ask("b", next_block_label="a")), "a -> b -> a"),

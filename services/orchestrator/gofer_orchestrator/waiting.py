@@ -1,5 +1,6 @@
 """Waits happen in the workflow: a block raises WaitingError, and is run again afterwards."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Literal
@@ -40,7 +41,12 @@ def own_workflow_id() -> str:
     return activity.info().workflow_id or ""
 
 
-async def ask_person(platform: Platform, block_run: BlockRun, question: Question) -> Pause:
+async def ask_person(
+    platform: Platform,
+    block_run: BlockRun,
+    question: Question,
+    while_open: Callable[[Pause], Awaitable[None]] | None = None,
+) -> Pause:
     """Returns the pause once it has an answer or has run out, and waits until then."""
     db, org_id = platform.db, block_run.org_id
     asked = owned(Pause, org_id).where(
@@ -49,6 +55,9 @@ async def ask_person(platform: Platform, block_run: BlockRun, question: Question
         col(Pause.created_at) >= block_run.created_at,  # a retry asks anew
     )
     pause = await db.first(asked) or await _open(platform, block_run, question)
+    if pause.answer is None and while_open:
+        await while_open(pause)
+        pause = await db.get(Pause, org_id, pause.id, "pause")
     if pause.answer is None:
         await _set_status(platform, block_run, "paused")
         wait_until(pause.expires_at)

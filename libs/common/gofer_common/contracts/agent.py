@@ -43,8 +43,16 @@ class ContextParameter(BaseParameter):
     source_parameter_key: str
 
 
+class PlatformMailParameter(BaseParameter):
+    """How older files name the platform's mail server. It has no value that a block could read."""
+
+    parameter_type: Literal["aws_secret"] = "aws_secret"
+    aws_key: str  # starts with SKYVERN_SMTP_
+
+
 Parameter = Annotated[
-    InputParameter | CredentialParameter | ContextParameter, Field(discriminator="parameter_type")
+    InputParameter | CredentialParameter | ContextParameter | PlatformMailParameter,
+    Field(discriminator="parameter_type"),
 ]
 
 
@@ -138,6 +146,13 @@ class AgentSchema(Message):
     json_schema: dict[str, Any]
 
 
+class SuggestSchema(Request):
+    goal: str
+    current: JsonValue = None  # a schema to change
+    route: str | None = None
+
+
+SUGGEST_SCHEMA = Method("orchestrator", "suggest_schema", SuggestSchema, AgentSchema)
 CHECK = Method("orchestrator", "check", CheckAgent, CheckedAgent, timeout_s=30)
 SCHEMA = Method("orchestrator", "schema", Request, AgentSchema)
 

@@ -24,6 +24,7 @@ _READABLE_AS: dict[tuple[str, str], tuple[type, ...]] = {
     ("http_request", "timeout"): (int,),
     ("file_download", "download_timeout"): (int, float),
 }
+_SMTP_PARAMETERS = ("smtp_host", "smtp_port", "smtp_username", "smtp_password")
 _TEXT_VALUED = ("headers", "files")
 
 
@@ -123,9 +124,16 @@ class _Reader:
         # The depth ends a chain of sources that is a circle, or longer than clients can read.
         declared = self._declared.get(key) if depth < 10 else None
         parameter = dict(declared or {"parameter_type": "output", "key": key})
-        kind, version = parameter["parameter_type"], self._version
-        if kind == "context":
+        if parameter["parameter_type"] == "context":
             parameter["source"] = self._parameter(parameter["source_parameter_key"], depth + 1)
+        return self._stamped(parameter)
+
+    def _platform_mail(self, key: str) -> Json:
+        secret = {"parameter_type": "aws_secret", "key": key, "aws_key": f"SKYVERN_{key.upper()}"}
+        return self._stamped(secret)
+
+    def _stamped(self, parameter: Json) -> Json:
+        kind, key, version = parameter["parameter_type"], parameter["key"], self._version
         return parameter | {
             f"{kind}_parameter_id": f"{version.id}_{key}",
             "workflow_id": version.id,
@@ -140,6 +148,8 @@ class _Reader:
         block["parameters"] = [self._parameter(key) for key in block.get("parameter_keys", [])]
         if key := block.get("loop_over_parameter_key"):
             block["loop_over"] = self._parameter(key)
+        if block["block_type"] == "send_email":
+            block |= {name: self._platform_mail(name) for name in _SMTP_PARAMETERS}
         if "loop_blocks" in block:
             block["loop_blocks"] = [self._block(child) for child in block["loop_blocks"]]
         return block
@@ -152,8 +162,12 @@ def _readable(stored: Json) -> Json:
         criterion = f"Always. {block['reason']}"
         block |= {"block_type": "validation", "gofer_block_type": kind}
         block["terminate_criterion"] = criterion
-    if kind == "web_search":
+    if kind in ("web_search", "data_export"):
         block |= {"block_type": "http_request", "gofer_block_type": kind}
+    if kind == "send_email":
+        block["sender"] = block.get("sender") or ""
+    if kind == "email_inbox" and not block.get("email_client"):
+        block |= {"email_client": "gmail", "gofer_email_client": None}
     for field, value in stored.items():
         fits = value is None or isinstance(value, _READABLE_AS.get((kind, field), object))
         if field in _TEXT_VALUED and value:

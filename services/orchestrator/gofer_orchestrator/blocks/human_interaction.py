@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Literal
 
 from pydantic import Field
@@ -6,6 +7,9 @@ from gofer_common.contracts.agent import BlockResult
 from gofer_orchestrator import waiting
 from gofer_orchestrator.blocks.base import Block, OptionalText, Text
 from gofer_orchestrator.context import Context
+from gofer_orchestrator.mail import fields, notification
+from gofer_orchestrator.mail.fields import Addresses
+from gofer_orchestrator.mail.letter import Letter
 
 _OUTCOMES = {"yes": "approved", "no": "rejected"}
 
@@ -27,22 +31,23 @@ class HumanInteraction(Block):
     """The label of the button that approves."""
     negative_descriptor: str = "Reject"
     """The label of the button that rejects."""
-    recipients: list[Text] = []
-    """Stored, but no email is sent yet."""
+    recipients: Addresses = []
+    """Who is sent the instructions and the link by [email](email.md). Unset, nobody."""
     sender: OptionalText = None
-    """Stored, but no email is sent yet."""
+    """As in Send Email."""
     subject: OptionalText = None
-    """Stored, but no email is sent yet."""
+    """Unset, it names the agent."""
     body: OptionalText = None
-    """Stored, but no email is sent yet."""
+    """What comes before the instructions and the link."""
     body_format: Literal["text", "html"] = "text"
-    """Stored, but no email is sent yet."""
+    """As in Send Email."""
 
     @property
     def is_quick(self) -> bool:
-        return True
+        return not self.recipients
 
     async def run(self, ctx: Context) -> BlockResult:
+        notify = partial(notification.send_once, ctx, write=lambda: self._letter(ctx))
         pause = await waiting.ask_person(
             ctx.platform,
             ctx.row,
@@ -53,6 +58,7 @@ class HumanInteraction(Block):
                 self.negative_descriptor,
                 self.timeout_seconds,
             ),
+            notify if self.recipients else None,
         )
         outcome = _OUTCOMES.get(pause.answer or "", "timed_out")
         reason = {
@@ -66,6 +72,8 @@ class HumanInteraction(Block):
             "comment": pause.comment,
             "reason": reason,
         }
+        if self.recipients:
+            output["notification"] = await notification.report(ctx, pause)
         if outcome == "approved" or (outcome, self.on_timeout) == ("timed_out", "continue"):
             return BlockResult(status="completed", output=output)
         return BlockResult(
@@ -74,4 +82,15 @@ class HumanInteraction(Block):
             failure_reason=reason,
             failure_category="not_approved",
             stops="body",
+        )
+
+    async def _letter(self, ctx: Context) -> Letter:
+        is_html = self.body_format == "html"
+        subject = await ctx.variables.render(self.subject or "Review needed: {{ workflow_title }}")
+        return Letter(
+            subject=subject,
+            body=await fields.body(ctx, self.body or "A run is waiting for your review.", is_html),
+            is_html=is_html,
+            to=await fields.mailboxes(ctx, self.recipients, "recipients"),
+            sender=await fields.sender(ctx, self.sender),
         )

@@ -10,6 +10,7 @@ from gofer_common.contracts.agent import (
     ContextParameter,
     CredentialParameter,
     InputParameter,
+    PlatformMailParameter,
 )
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.definitions.fields import Fitter, choose
@@ -53,7 +54,8 @@ def read_parameters(listed: Any, path: Path, report: Report) -> list[Declared]:
 def _read(raw: dict[str, Any], path: Path, report: Report) -> Declared:
     fitter, parameter = Fitter(report), None
     written = raw.get("parameter_type") or ("workflow_parameter_type" in raw and "workflow")
-    if kind := _TYPES.get(str(written)):
+    is_mail = written == "aws_secret" and str(raw.get("aws_key")).startswith("SKYVERN_SMTP_")
+    if kind := PlatformMailParameter if is_mail else _TYPES.get(str(written)):
         raw = fitter.tidy(kind, raw, path) | {"parameter_type": written}
         parameter = fitter.validate(kind, raw, path)
     else:

@@ -8,13 +8,8 @@ from gofer_common.contracts.agent import Agent, BaseParameter
 from gofer_orchestrator.blocks.base import Block
 from gofer_orchestrator.blocks.code import Code
 from gofer_orchestrator.blocks.conditional import Branch
-from gofer_orchestrator.blocks.human_interaction import HumanInteraction
 
-LATER_BLOCKS = (
-    *("login", "file_url_parser", "pdf_parser", "web_search", "send_email", "file_upload"),
-    *("upload_to_s3", "download_to_s3", "pdf_fill", "split_pdf", "google_sheets_read"),
-    *("google_sheets_write", "email_inbox", "data_export"),
-)
+LATER_BLOCKS = ("login",)
 LATER_PARAMETERS = (
     *("aws_secret", "onepassword", "azure_secret", "azure_vault_credential"),
     *("bitwarden_login_credential", "bitwarden_sensitive_information"),
@@ -29,7 +24,9 @@ _LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
         **dict.fromkeys(("extra_http_headers", "cdp_connect_headers", "browser_address"), ()),
     },
     BaseParameter: {"credential_ids": (), "fallback_credential_ids": ()},
-    Block: {"browser_session_id": (), "export_enabled": (), "download_target": ("website",)},
+    Block: {
+        "browser_session_id": (),
+    },
 }
 _LATER_ENGINES = ("openai-cua", "anthropic-cua", "ui-tars", "yutori-navigator")
 
@@ -45,7 +42,7 @@ _MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
     BaseParameter: (
         *_STAMPS,
         *("workflow_parameter_id", "credential_parameter_id", "context_parameter_id", "value"),
-        *("selection_strategy", "fallback_trigger"),
+        *("selection_strategy", "fallback_trigger", "aws_secret_parameter_id"),
     ),
     Block: (
         *("output_parameter", "title", "engine", "engine_pinned", "task_type", "disable_cache"),
@@ -77,8 +74,6 @@ def without_effect(model: type[BaseModel], key: str) -> str | None:
     """The warning for a field that saves, but does nothing yet."""
     if key in ("totp_identifier", "totp_verification_url"):
         return f"{key} has no effect yet: two-factor codes are not entered."
-    if (model, key) == (HumanInteraction, "recipients"):
-        return "recipients has no effect yet: no email is sent. Answer by the API, CLI or link."
     return None
 
 
@@ -92,6 +87,9 @@ def as_written(model: type[BaseModel], raw: dict[str, Any]) -> dict[str, Any]:
         if "loop_over_parameter_key" in model.model_fields:
             key = _key(written.pop("loop_over", None))
             written["loop_over_parameter_key"] = raw.get("loop_over_parameter_key") or key
+        for name in ("smtp_host", "smtp_port", "smtp_username", "smtp_password"):
+            if isinstance(written.get(name), dict):  # always the platform's server
+                del written[name]
     if "source_parameter_key" in model.model_fields:
         key = _key(written.pop("source", None))
         written["source_parameter_key"] = raw.get("source_parameter_key") or key

@@ -1,0 +1,62 @@
+"""Reading the stack's Mailpit, and an SMTP server of a test's own."""
+
+import json
+import socket
+from email import message_from_bytes, policy
+
+import httpx
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as holder:
+        return holder.getsockname()[1]
+
+
+def mailpit(stack, subject):
+    """The messages whose subject holds this word. Mailpit lists blind copies under `Bcc`."""
+    password = json.loads((stack.home / "passwords.json").read_text())["mailpit_ui"]
+    options = {"auth": ("gofer", password), "trust_env": False, "verify": False}
+    with httpx.Client(base_url=f"{stack.settings.mailpit_url}/api/v1", **options) as client:
+        found = client.get("/search", params={"query": f"subject:{subject}"}).json()["messages"]
+        raws = [client.get(f"/message/{each['ID']}/raw").content for each in found]
+    return [message_from_bytes(raw, policy=policy.default) for raw in raws]
+
+
+class SmtpServer:
+    """Takes the password `password`, and refuses recipients named nobody."""
+
+    password = "pässword 1/@"
+
+    def __init__(self, **options):
+        self.port = free_port()
+        self.envelopes, self.logins = [], []
+        self.answers = True
+        options = {"authenticator": self._sign_in, "auth_require_tls": False} | options
+        self._controller = Controller(
+            self, "127.0.0.1", self.port, server_hostname="localhost", **options
+        )
+
+    def __enter__(self):
+        self._controller.start()
+        return self
+
+    def __exit__(self, *_):
+        self._controller.stop()
+
+    def _sign_in(self, server, session, envelope, mechanism, login):
+        self.logins.append((login.login.decode(), login.password.decode()))
+        return AuthResult(success=login.password.decode() == self.password, handled=False)
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address.startswith("nobody"):
+            return "550 No such user"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        self.envelopes.append(envelope)
+        if not self.answers:
+            server.transport.abort()
+        return "250 OK"
