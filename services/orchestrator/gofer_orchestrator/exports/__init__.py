@@ -1,0 +1,1 @@
+"""Rows of data as a CSV, Excel, JSON Lines or Parquet file."""
