@@ -70,6 +70,8 @@ class Gateway:
             answering.cancel()
 
     async def _check_run(self, prompt: Prompt) -> None:
+        if prompt.run_id is None:
+            return
         run = {"org_id": prompt.org_id, "run_id": prompt.run_id}
         has_ended = (await self._db.execute(_HAS_ENDED, run)).scalar()
         if has_ended is None:

@@ -21,6 +21,7 @@ class FaultyReplyError(ValueError):
 
 class UselessModelError(GoferError):
     category = "model_reply"
+    http_status = 502
 
 
 class CutOffError(GoferError):

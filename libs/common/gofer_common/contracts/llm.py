@@ -9,11 +9,12 @@ class Part(Message):
     role: Literal["system", "user", "assistant"]
     text: str
     image_id: str | None = None  # an artifact of this organization; pictures don't fit the bus
+    image_required: bool = False  # a model that can't see it fails, and isn't asked without it
     stable: bool = False  # the prompt up to here repeats, so a provider may cache it
 
 
 class Prompt(Request):
-    run_id: str
+    run_id: str | None  # None for a call that an editor asks for
     purpose: str  # "step", "validate", ...
     route: str | None = None
     parts: list[Part]

@@ -18,6 +18,7 @@ from gofer_orchestrator.blocks.base import Hide
 from gofer_orchestrator.blocks.loop import parse_block
 from gofer_orchestrator.definitions.check import Examined, examine
 from gofer_orchestrator.definitions.schema import json_schema
+from gofer_orchestrator.definitions.suggestion import suggest
 
 MAX_SECRETS = 200
 
@@ -88,4 +89,6 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
         stack.push_async_callback(await platform.bus.serve(agent.CHECK, partial(_check, platform)))
         stack.push_async_callback(await platform.bus.serve(agent.SCHEMA, _schema))
+        suggesting = partial(suggest, platform)
+        stack.push_async_callback(await platform.bus.serve(agent.SUGGEST_SCHEMA, suggesting))
         yield

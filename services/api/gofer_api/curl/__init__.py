@@ -1,0 +1,1 @@
+"""Reading a cURL command as text. Nothing is run, and no file is opened."""
