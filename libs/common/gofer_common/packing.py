@@ -1,6 +1,7 @@
 """JSON values of any size: small ones stay in their row, large ones go to the store."""
 
 import asyncio
+from dataclasses import dataclass
 from typing import Any
 
 from pydantic_core import from_json, to_json
@@ -14,8 +15,15 @@ MAX_BYTES = 100 * 1024**2
 _INLINE_BYTES = 128 * 1024
 
 
+@dataclass(frozen=True)
+class Encoded:
+    """A value that is JSON already, so that a large one isn't built only to be written again."""
+
+    payload: bytes
+
+
 async def pack(store: Store, org_id: str, run_id: str, value: Any) -> Packed:
-    payload = to_json(value, inf_nan_mode="null")
+    payload = value.payload if isinstance(value, Encoded) else to_json(value, inf_nan_mode="null")
     if len(payload) > MAX_BYTES:
         raise InvalidError(f"The output is {len(payload):,} bytes; the limit is {MAX_BYTES:,}.")
     if len(payload) <= _INLINE_BYTES:

@@ -62,9 +62,13 @@ class Providers:
 
     async def attempt(self, call: Call, target: Target) -> Answer:
         endpoint = _endpoint(call, target)
+        if _needs_sight(call) and not endpoint.may_see:
+            raise _blind(target)
         try:
             async with asyncio.timeout(call.timeout_s):
                 return _answer(target, await self._negotiate(call, target, endpoint))
+        except AttemptError:
+            raise
         except Exception as error:  # LiteLLM passes on whatever a provider's reply causes
             failure = Failure.of(error, endpoint.key)
             raise failure.explained(target, endpoint.provider, call.timeout_s) from None
@@ -101,9 +105,24 @@ class Providers:
                     alternate = True
                     self._alternating.add(target)
                 elif pictures and (failure.is_bad_request or _ABOUT_PICTURES.search(failure.words)):
+                    if _needs_sight(call):
+                        if _ABOUT_PICTURES.search(failure.words):
+                            raise _blind(target, f" ({failure.words[:200]})") from None
+                        raise
                     pictures = {}
                 else:
                     raise
+
+
+def _needs_sight(call: Call) -> bool:
+    return any(part.image_required for part in call.prompt.parts)
+
+
+def _blind(target: Target, detail: str = "") -> AttemptError:
+    return AttemptError(
+        f"{target.model} can't read pictures{detail}, and a scan or an image needs that. Give the "
+        f"block a model with vision, or change {target.setting('model')}."
+    )
 
 
 def _endpoint(call: Call, target: Target) -> Endpoint:

@@ -1,14 +1,15 @@
-from typing import Any, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from gofer_common.contracts.agent import BlockResult
 from gofer_orchestrator import questions
-from gofer_orchestrator.blocks.base import Block, Schema, Text, completed
+from gofer_orchestrator.blocks.base import Schema, Text, completed
+from gofer_orchestrator.blocks.llm_key import WithLlmKey
 from gofer_orchestrator.context import Context
 
 
-class TextPrompt(Block):
+class TextPrompt(WithLlmKey):
     """Text Prompt: asks the model, with no browser."""
 
     block_type: Literal["text_prompt"] = "text_prompt"
@@ -16,12 +17,6 @@ class TextPrompt(Block):
     """What to ask."""
     json_schema: Schema = None
     """The shape of the answer. Unset, the output is `{llm_response: text}`."""
-    llm_key: str | None = None
-    """An older name for `model`."""
-
-    def model_post_init(self, context: Any) -> None:
-        if self.llm_key and not self.model.model_name:
-            self.model = self.model.model_copy(update={"model_name": self.llm_key})
 
     async def run(self, ctx: Context) -> BlockResult:
         schema = await ctx.variables.render_schema(self.json_schema)

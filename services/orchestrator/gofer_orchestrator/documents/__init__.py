@@ -1,0 +1,1 @@
+"""Reading, filling and splitting documents."""
