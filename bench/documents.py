@@ -63,8 +63,8 @@ def bare_csv(path: Path) -> Any:
 
 
 def bare_workbook(path: Path) -> Any:
-    book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-    header, *rows = book.get_sheet_by_index(0).to_python()
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+    header, *rows = sheet.to_python()
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 

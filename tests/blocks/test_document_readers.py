@@ -77,6 +77,7 @@ async def test_options_settle_what_a_file_leaves_open(read):
 
 
 async def test_blank_and_repeated_headers_lose_no_column(read):
+    assert await read(",2026\nNorth,5\n") == [{"column_1": "North", "2026": "5"}]
     assert await read("a,,a,a_2\n1,2,3,4\n") == [
         {"a": "1", "column_2": "2", "a_3": "3", "a_2": "4"}
     ]
@@ -173,6 +174,7 @@ REFUSED = {
     "no header: row 1 holds '17'": "17,Ann\n18,Bo\n",
     "formula in B2 that was never calculated": rewritten(_BOOK, b"</f><v>0</v>", b"</f>"),
     "Set worksheet to one of: About, Data": make.workbook(About=[["Export"]], Data=[["a", "b"]]),
+    "no header: row 1 holds '18'": "18,Bo\n",
     "is damaged, or is no PDF": make.pdf("Text")[:200],
     "is damaged: ": _BOOK[:-100],
     "is encrypted": make.joined(make.pdf("Text"), user_password="secret"),
@@ -213,21 +215,28 @@ async def test_a_reader_that_crashes_fails_only_its_job(read, monkeypatch):
     assert await read(CLEAN) == ROWS
 
 
-def name_box(path):
-    """The inside of the field f1, as a viewer shows it."""
+def shown_in(path, box):
+    """A part of the first page, as a viewer shows it."""
     document = pypdfium2.PdfDocument(path)
     document.init_forms()
-    return document[0].render(scale=2).to_pil().convert("L").crop((304, 148, 896, 180))
+    return document[0].render(scale=2).to_pil().convert("L").crop(box)
 
 
 async def test_non_latin_text_shows_and_is_read_back(holding, tmp_path):
     space, looks = holding(make.form()), set()
     for name in ("Иван", "Пётр", "Ζωή", "שלום"):  # all four letters or fewer: boxes would be alike
         assert (await space.do("fill", values={"f1": name}))["fields"] == {"f1": name}
-        shown = name_box(tmp_path / "filled.pdf")
+        shown = shown_in(tmp_path / "filled.pdf", (304, 148, 896, 180))
         assert shown.getextrema()[0] < 100
         looks.add(shown.tobytes())
     assert len(looks) == 4
+
+
+async def test_a_checkbox_with_no_look_of_its_own_shows_a_tick(holding, tmp_path):
+    await holding(make.form().replace(b"/On 5 0 R", b"/On << >>")).do(
+        "fill", values={"agree": True}
+    )
+    assert shown_in(tmp_path / "filled.pdf", (304, 420, 324, 440)).getextrema()[0] < 100
 
 
 async def test_a_filled_form_holds_the_values_that_other_programs_expect(holding, read, tmp_path):

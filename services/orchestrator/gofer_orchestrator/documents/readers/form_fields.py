@@ -59,7 +59,7 @@ class FormField:
             return {_text(pair[0]): _text(pair[-1]) for pair in pairs}
         if len(set(map(_text, listed))) == len(self.widgets):
             return dict(zip(self.states, map(_text, listed), strict=True))
-        return {state: state[1:] for state in self.states}
+        return {state: state[1:] or "On" for state in self.states}
 
     @property
     def value(self) -> Any:

@@ -5,7 +5,14 @@ from functools import cache
 from typing import Any
 
 from pypdf import PdfReader, PdfWriter
-from pypdf.generic import ArrayObject, DictionaryObject, NameObject, NumberObject, TextStringObject
+from pypdf.generic import (
+    ArrayObject,
+    DictionaryObject,
+    NameObject,
+    NumberObject,
+    StreamObject,
+    TextStringObject,
+)
 
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.documents import limits
@@ -129,15 +136,17 @@ def _store(field: FormField, value: Any) -> None:
 
 
 def _draw(writer: PdfWriter, form: Any, field: FormField) -> None:
-    for widget in field.widgets:
+    for widget, state in zip(field.widgets, field.states, strict=True):
         if not all(appearances.size_of(widget)):
             continue
         look: Any
         if field.kind in ("checkbox", "radio"):
-            if ff.on_state(widget):
+            if ff.on_state(widget) and isinstance(
+                ff.inherited(widget, "/AP")["/N"][state], StreamObject
+            ):
                 continue
             tick = writer._add_object(appearances.of_tick(widget))
-            look = DictionaryObject({NameObject("/Yes"): tick})
+            look = DictionaryObject({NameObject(state): tick})
         else:
             value = field.value
             text = "\n".join(value) if isinstance(value, list) else value

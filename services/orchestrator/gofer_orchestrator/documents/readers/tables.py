@@ -75,23 +75,25 @@ def _find_header(rows: list[list[Any]]) -> int:
     sample = list(islice((at for at, row in enumerate(rows) if _has_content(row)), _SAMPLE_ROWS))
     counts = sorted(len(_filled(rows[at])) for at in sample)
     width = counts[len(counts) * 3 // 4]  # not the widest, which may be a faulty row
+    double_spaced = not any(at + 1 in sample for at in sample)
 
     def is_title(at: int) -> bool:
         cells = _filled(rows[at])
-        if len(cells) >= width:
+        blank_corner = rows[at][0] == "" and len(cells) == width - 1  # as a pivot table has
+        if len(cells) >= width or blank_corner:
             return False
-        set_apart = not any(map(_has_content, rows[at + 1 : at + 2]))
+        set_apart = at + 1 not in sample and not double_spaced
         is_label = cells[0].endswith(":") or any(map(_sort, cells))
         return len(cells) * 2 <= width or set_apart or is_label
 
     first, *rest = (at for at in sample if not is_title(at))
     sorts = [_sort(cell) for cell in rows[first]]
-    below = [_sort(cell) for cell in rows[rest[0]]] if rest else []
+    below = [_sort(cell) for cell in rows[rest[0]]] if rest else sorts
     values = [at for at, sort in enumerate(sorts) if sort not in (None, "year")]
     if values and all(sorts[at : at + 1] == below[at : at + 1] for at in values):
         raise InvalidError(
             f"seems to have no header: row {first + 1} holds {str(rows[first][values[0]])[:50]!r}, "
-            "a value like the one below it. Set header_row to the header's row, or to 0 for none"
+            "which looks like data. Set header_row to the header's row, or to 0 for none"
         )
     return first
 

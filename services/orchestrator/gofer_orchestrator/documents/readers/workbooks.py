@@ -38,7 +38,7 @@ def text(worksheet: str | None) -> str:
 def _open(worksheet: str | None) -> tuple[calamine.CalamineWorkbook, list[str]]:
     try:
         with kinds.SOURCE.open("rb") as file:
-            book = calamine.CalamineWorkbook.from_filelike(file, load_merged_cells=False)
+            book = calamine.CalamineWorkbook.from_filelike(file)
     except calamine.PasswordError:
         raise InvalidError(kinds.ENCRYPTED) from None
     sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
@@ -57,7 +57,8 @@ def _rows(book: calamine.CalamineWorkbook, name: str) -> list[list[Any]]:
 
 def _grid(book: calamine.CalamineWorkbook, name: str) -> list[list[Any]]:
     try:
-        return book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        return sheet.to_python(skip_empty_area=False)
     except calamine.CalamineError as error:
         if "limit exceeded" not in str(error):
             raise
