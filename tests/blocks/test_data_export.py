@@ -143,3 +143,12 @@ def test_excels_limits_are_errors_and_its_text_is_whole():
 def test_a_name_never_belies_the_format(name, chosen):
     with pytest.raises(InvalidError):
         saving.named(name, chosen)
+
+
+def test_the_passes_of_a_loop_are_joined(api):
+    step = block("data_export", "step", data=[{"a": 1}], file_name="{{ current_value }}.csv")
+    each = block("for_loop", "each", loop_variable_reference="['x', 'y']", loop_blocks=[step])
+    data = "{{ each_output | map('last') | map(attribute='output_value') | list }}"
+    joined = block("data_export", "all", data=data, data_schema={"file_name": "x"}, format="csv")
+    output = agents.complete(api, agents.save(api, [each, joined]))["output"]["all_output"]
+    assert api.get(output["url"]).content[3:] == b"file_name\r\nx.csv\r\ny.csv\r\n"

@@ -1,12 +1,8 @@
 """Addresses, HTML and TLS, without a stack."""
 
 import ssl
-from datetime import UTC, datetime, timedelta
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 
 from gofer_common import mail_addresses
 from gofer_common.errors import InvalidError, RefusedError, UnreachableError
@@ -14,6 +10,7 @@ from gofer_common.mail_servers import MailServer
 from gofer_orchestrator.mail import markup
 from gofer_orchestrator.mail.connection import Route, check_without_tls
 from gofer_orchestrator.mail.smtp import Conversation
+from tests.support import mail
 from tests.support.mail import SmtpServer
 
 
@@ -77,26 +74,9 @@ def test_without_tls_no_password_leaves_the_machine():
             check_without_tls(server, peer)
 
 
-@pytest.fixture
-def certificate(tmp_path):
-    """A file with a key, and its own certificate for mail.test."""
-    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=mail")
-    now, day = datetime.now(UTC), timedelta(days=1)
-    signed = (
-        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-        .add_extension(x509.SubjectAlternativeName([x509.DNSName("mail.test")]), False)
-        .sign(key, hashes.SHA256())
-    )
-    pem, pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
-    path = tmp_path / "mail.pem"
-    path.write_bytes(
-        key.private_bytes(pem, pkcs8, serialization.NoEncryption()) + signed.public_bytes(pem)
-    )
-    return path
-
-
 @pytest.mark.parametrize("starts_with_tls", [True, False])
-def test_tls_is_used_and_the_name_is_checked(certificate, monkeypatch, starts_with_tls):
+def test_tls_is_used_and_the_name_is_checked(tmp_path, monkeypatch, starts_with_tls):
+    certificate = mail.certificate(tmp_path)
     monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(certificate)

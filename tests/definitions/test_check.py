@@ -266,7 +266,7 @@ def test_unknown_keys_and_idle_fields_save_with_a_warning():
         )
     )
     assert {warning.place.rpartition(".")[2] for warning in checked.warnings} == {
-        *("prompt", "colour", "url", "totp_identifier", "recipients", "owner")
+        *("prompt", "colour", "url", "totp_identifier", "owner")
     }
     assert checked.agent.workflow_definition.blocks[0] == ask("a", "{{ x | default(1) }}")
     assert checked.extras == {"folder_id": "fld_1", "owner": "me"}

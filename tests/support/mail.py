@@ -2,11 +2,15 @@
 
 import json
 import socket
+from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 
 import httpx
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 
 def free_port():
@@ -22,6 +26,23 @@ def mailpit(stack, subject):
         found = client.get("/search", params={"query": f"subject:{subject}"}).json()["messages"]
         raws = [client.get(f"/message/{each['ID']}/raw").content for each in found]
     return [message_from_bytes(raw, policy=policy.default) for raw in raws]
+
+
+def certificate(folder):
+    """A file with a key, and its own certificate for mail.test."""
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=mail")
+    now, day = datetime.now(UTC), timedelta(days=1)
+    signed = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("mail.test")]), False)
+        .sign(key, hashes.SHA256())
+    )
+    pem, pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    path = folder / "mail.pem"
+    path.write_bytes(
+        key.private_bytes(pem, pkcs8, serialization.NoEncryption()) + signed.public_bytes(pem)
+    )
+    return path
 
 
 class SmtpServer:

@@ -65,6 +65,13 @@ class Route:
         return one_line(masks.scrub(text))[:300].rstrip(".")
 
 
+def hang_up(connected: socket.socket | None) -> None:
+    """Wakes a thread that is still reading, as one is after a cancel."""
+    if connected:
+        with suppress(OSError):
+            socket.socket.shutdown(connected, socket.SHUT_RDWR)  # beneath TLS, which it is using
+
+
 def check_without_tls(server: MailServer, peer: str) -> None:
     """In the clear a password stays on this machine, and mail on a private network."""
     address = ip_address(peer)

@@ -9,7 +9,7 @@ from gofer_common.errors import InvalidError
 from gofer_common.mail_addresses import Mailbox
 from gofer_common.platform import Platform
 from gofer_orchestrator.context import Context
-from gofer_orchestrator.mail.connection import THREADS, MailError, Route, in_thread
+from gofer_orchestrator.mail.connection import THREADS, MailError, Route, hang_up, in_thread
 from gofer_orchestrator.mail.letter import Letter
 
 MAX_RECIPIENTS = 100
@@ -85,7 +85,7 @@ class Ready:
             refused = await in_thread(lambda: smtp.address(author, everyone, len(self.message)))
             await in_thread(lambda: smtp.deliver(self.message))
         finally:
-            # Not awaited: after a cancel, closing waits for the thread that is still reading.
+            hang_up(smtp.sock)
             THREADS.submit(smtp.close)
         notes = [f"The mail server refused {each} ({why})." for each, why in refused.items()]
         if (url := self.outbox.mailpit_url) is not None:
