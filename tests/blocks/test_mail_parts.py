@@ -1,9 +1,13 @@
 """Addresses, HTML and TLS, without a stack."""
 
+import base64
+import json
 import ssl
 
 import pytest
 
+from gofer_cli.stack.home import Home
+from gofer_cli.stack.passwords import Passwords
 from gofer_common import mail_addresses
 from gofer_common.errors import InvalidError, RefusedError, UnreachableError
 from gofer_common.mail_servers import MailServer
@@ -99,3 +103,18 @@ def test_tls_is_used_and_the_name_is_checked(tmp_path, monkeypatch, starts_with_
         assert smtp.logins == []
         send("mail.test")
     assert [each.content for each in smtp.envelopes] == [b"Subject: a\r\n\r\n.\r\n"]
+
+
+def test_a_server_that_repeats_the_login_puts_no_password_in_an_error():
+    route = Route(MailServer("h", 25, False, "ada", "correct horse"), [])
+    words = b"[AUTHENTICATIONFAILED] correct horse " + base64.b64encode(b"\0ada\0correct horse")
+    assert route.quote(words) == "[AUTHENTICATIONFAILED] (hidden) (hidden)"
+
+
+def test_a_home_without_mailpits_passwords_gets_them_and_keeps_its_own(tmp_path):
+    (home := Home(tmp_path)).create()
+    older = dict.fromkeys(("postgres", "nats", "minio", "link_secret", "operator_key"), "kept")
+    (tmp_path / "passwords.json").write_text(json.dumps(older))
+    passwords = Passwords.of(home)
+    assert (passwords.postgres, len(passwords.mailpit_ui)) == ("kept", 48)
+    assert Passwords.of(home) == passwords

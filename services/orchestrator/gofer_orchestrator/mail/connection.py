@@ -58,10 +58,9 @@ class Route:
     def quote(self, words: object) -> str:
         """What the server or the connection said, fit for an error."""
         masks = Masks()
+        masks.hide(f"\0{self.server.username}\0{self.server.password}", "(hidden)")  # AUTH PLAIN
         masks.hide(self.server.password, "(hidden)")
         text = words.decode(errors="replace") if isinstance(words, bytes) else str(words)
-        if self.server.password:
-            text = re.sub(r"[A-Za-z\d+/]{12,}=+|\bA[A-Za-z\d+/]{15,}", "(hidden)", text)  # PLAIN
         return one_line(masks.scrub(text))[:300].rstrip(".")
 
 
