@@ -112,7 +112,7 @@ def test_failures_say_what_to_do(sheet):
         ({"spreadsheet_url": "1" * 30}, f"share it with {EMAIL}"),
         ({"sheet_name": "May"}, "no sheet 'May'. It has Sheet1."),
         ({"spreadsheet_url": f"{URL}#gid=5"}, "no sheet with the gid 5"),
-        ({"range": "first ten"}, "range must be cells"),
+        ({"range": "May"}, "range must be cells"),
         ({"credential_id": "goac_123"}, "must be a secret credential"),
     ):
         assert advice in sheet("read", **fields)["failure_reason"]

@@ -260,6 +260,11 @@ def test_a_changed_host_key_gets_no_password_until_it_is_pinned(upload, sftp):
         assert upload(file, **to_sftp(sftp, sftp_host_key=pin)) == uris
 
 
+def test_sftp_passes_the_egress_policy(upload, sftp, stack):
+    own = to_sftp(sftp, sftp_port=stack.settings.port)
+    assert "one of Gofer's own servers" in upload({"a.txt": b"a"}, **own)
+
+
 def test_sftp_signs_in_with_an_encrypted_key(upload, sftp):
     key = sftp.user_key.export_private_key(passphrase="open up", rounds=1, ignore_few_rounds=True)
     fields = to_sftp(sftp, sftp_password=None, sftp_private_key=key.decode())

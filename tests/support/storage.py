@@ -111,6 +111,7 @@ class Sftp:
 
     def close(self):
         self._loop.call_soon_threadsafe(self._server.close)
+        self._loop.call_soon_threadsafe(self._loop.stop)
 
 
 class Azure(Site):

@@ -32,7 +32,7 @@ class FileUpload(Destination):
 
 
 class UploadToS3(Block):
-    """An older block: lists the URIs of the run's downloads in Gofer's own store."""
+    """Upload to S3: an older block, which lists the run's downloads as URIs in Gofer's store."""
 
     block_type: Literal["upload_to_s3"] = "upload_to_s3"
     path: Text = choosing.ALL
@@ -44,7 +44,7 @@ class UploadToS3(Block):
 
 
 class DownloadToS3(Block):
-    """An older block: fetches a file into Gofer's own store. The output is its URI."""
+    """Download to S3: an older block, which gives the URI of a file fetched into Gofer's store."""
 
     block_type: Literal["download_to_s3"] = "download_to_s3"
     url: Text = Field(min_length=1)

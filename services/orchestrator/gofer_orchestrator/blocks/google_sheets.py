@@ -101,7 +101,7 @@ class GoogleSheetsWrite(SheetBlock):
         if isinstance(rows[0], list):
             if self.column_mapping:
                 raise InvalidError("column_mapping needs rows that are objects.")
-            return [list(map(cells.cell, row)) for row in rows]
+            return await asyncio.to_thread(lambda: [list(map(cells.cell, row)) for row in rows])
         mapping = {k: await ctx.variables.render(v) for k, v in self.column_mapping.items()}
         fields = cells.fields_of(rows)
         appends = self.write_mode == "append"
@@ -113,7 +113,7 @@ class GoogleSheetsWrite(SheetBlock):
         named = zip(cells.names(header, len(header), span.column), header, strict=True)
         known = {name: span.column + n for n, (name, own) in enumerate(named) if own.strip()}
         places = cells.columns(mapping or {field: field for field in fields}, known, bool(mapping))
-        return cells.laid_out(rows, places, span.column)
+        return await asyncio.to_thread(cells.laid_out, rows, places, span.column)
 
 
 def _about(sheet: sheets.Sheet) -> dict[str, Any]:

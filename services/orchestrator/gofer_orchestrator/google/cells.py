@@ -27,10 +27,9 @@ class Range:
         if quoted := re.fullmatch(r"'(.*)'", sheet):
             sheet = quoted[1].replace("''", "'")
         cells = cells.replace("$", "").upper()
-        if not (found := _RANGE.fullmatch(cells)) or cells.startswith(":") or cells.endswith(":"):
+        is_half = cells.isalpha() or cells.isdecimal() or cells != cells.strip(":")
+        if is_half or not (found := _RANGE.fullmatch(cells)):
             raise InvalidError(f"range must be cells such as A1:D20 or B:C, not {text[:100]!r}.")
-        if cells.isalpha() or cells.isdecimal():
-            cells = f"{cells}:{cells}"
         return cls(sheet, cells, index(found[1] or "A"), int(found[2] or 1))
 
 

@@ -1,8 +1,9 @@
 """One sheet of a Google spreadsheet."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -34,11 +35,11 @@ class Sheet:
     async def read(self, span: str) -> list[list[Any]]:
         """Each cell as it is shown, which keeps leading zeros and dates."""
         shown = await self._get(span, "FORMATTED_VALUE")
-        if any(_SHORTENED.fullmatch(text) for row in shown for text in row if "E+" in text):
-            for row, exact in zip(shown, await self._get(span, "UNFORMATTED_VALUE"), strict=False):
-                for at, number in enumerate(exact[: len(row)]):
-                    if isinstance(number, int | float) and _SHORTENED.fullmatch(row[at]):
-                        row[at] = str(number).removesuffix(".0")
+        if shortened := await asyncio.to_thread(_shortened, shown):
+            exact = await self._get(span, "UNFORMATTED_VALUE")
+            for row, column in shortened:
+                with suppress(IndexError):  # the sheet has changed meanwhile
+                    shown[row][column] = str(exact[row][column]).removesuffix(".0")
         return shown
 
     async def _get(self, span: str, form: str) -> list[list[Any]]:
@@ -69,6 +70,15 @@ class Sheet:
         except httpx.HTTPError:
             raise UnreachableError("Google can't be reached, so no row was appended.") from None
         return Sent(len(rows))
+
+
+def _shortened(shown: list[list[str]]) -> list[tuple[int, int]]:
+    return [
+        (row, column)
+        for row, texts in enumerate(shown)
+        for column, text in enumerate(texts)
+        if _SHORTENED.fullmatch(text)
+    ]
 
 
 @asynccontextmanager
