@@ -62,6 +62,7 @@ SAVED_AS = {
     "unicode text": SEMICOLONS.replace(";", "\t").encode("utf-16"),
     "title": "Accounts, March\nExported:;2026-03-01\n\n" + SEMICOLONS,
     "empty rows and columns": "".join(f",{line},\n,,,,\n\n" for line in CLEAN.splitlines()),
+    "spaces": SEMICOLONS.replace(";", " ; "),
     "old mac": CLEAN.replace("\n", "\r"),
 }
 

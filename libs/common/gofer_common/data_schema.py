@@ -87,12 +87,12 @@ def normalize(value: JsonValue) -> JsonValue:
     return schema  # type: ignore[no-any-return]
 
 
-def violations(schema: JsonValue, data: JsonValue) -> list[str]:
+def violations(schema: JsonValue, data: JsonValue, extra_s: float = 0) -> list[str]:
     """Where `data` breaks a schema that `normalize` returned. A description asks for nothing."""
     if not isinstance(schema, dict):
         return []
     try:
-        errors = [best_match([error]) for error in _errors(schema, data)]
+        errors = [best_match([error]) for error in _errors(schema, data, extra_s)]
     except TimeoutError:
         return [f"$: the schema {_TOO_SLOW}"]
     except (InvalidError, regex.error) as error:  # older drafts leave some patterns unchecked
@@ -166,8 +166,8 @@ def _dialect(schema: dict[str, Any]) -> type[Validator]:
     return validator_for(schema, default=Draft202012Validator)
 
 
-def _errors(schema: dict[str, Any], data: JsonValue) -> list[ValidationError]:
-    with schema_limits.limited():
+def _errors(schema: dict[str, Any], data: JsonValue, extra_s: float = 0) -> list[ValidationError]:
+    with schema_limits.limited(extra_s):
         # An empty registry: by default, jsonschema would fetch a remote `$ref`.
         validator = _dialect(schema)(
             schema_limits.watched(schema), registry=Registry(), format_checker=_FORMATS

@@ -22,8 +22,18 @@ class Encoded:
     payload: bytes
 
 
+def _encode(value: Any) -> bytes:
+    """`value`, or a member of it if it is an object, may be Encoded."""
+    if isinstance(value, Encoded):
+        return value.payload
+    if isinstance(value, dict) and any(isinstance(each, Encoded) for each in value.values()):
+        pieces = [p for k, v in value.items() for p in (b",", to_json(k), b":", _encode(v))]
+        return b"".join([b"{", *pieces[1:], b"}"])
+    return to_json(value, inf_nan_mode="null")
+
+
 async def pack(store: Store, org_id: str, run_id: str, value: Any) -> Packed:
-    payload = value.payload if isinstance(value, Encoded) else to_json(value, inf_nan_mode="null")
+    payload = _encode(value)
     if len(payload) > MAX_BYTES:
         raise InvalidError(f"The output is {len(payload):,} bytes; the limit is {MAX_BYTES:,}.")
     if len(payload) <= _INLINE_BYTES:

@@ -42,9 +42,9 @@ _budget: ContextVar[_Budget] = ContextVar("budget")
 
 
 @contextmanager
-def limited() -> Iterator[None]:
+def limited(extra_s: float = 0) -> Iterator[None]:
     """Within it, matching a pattern or walking a `watched` schema can raise TimeoutError."""
-    token = _budget.set(_Budget())
+    token = _budget.set(_Budget(started=time.thread_time() + extra_s))
     try:
         yield
     finally:

@@ -116,7 +116,7 @@ async def _verdict(
 async def _output(
     platform: Platform, run: Run, spec: RunSpec, result: BlockResult
 ) -> packing.Packed:
-    output: Any = await outputs.of_run(platform, run.org_id, run.id)
+    output: Any = await outputs.of_run(platform, run.org_id, run.id, to_pack=not spec.is_task)
     if spec.is_task:
         output = (next(iter(output.values())) or {}).get("extracted_information")
     return await packing.pack(platform.store, run.org_id, run.id, output)

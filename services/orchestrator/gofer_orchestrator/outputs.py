@@ -77,12 +77,23 @@ async def failure_of(
     )
 
 
-async def of_run(platform: Platform, org_id: str, run_id: str) -> dict[str, Any]:
-    """Each block's last output, and all that was extracted, with lists flattened."""
+async def of_run(
+    platform: Platform, org_id: str, run_id: str, to_pack: bool = False
+) -> dict[str, Any]:
+    """Each block's last output, and all that was extracted, with lists flattened.
+
+    With `to_pack`, a large output that nothing is taken from stays Encoded: decoding a table of a
+    million rows would hold up every other run.
+    """
     query = rows(org_id, run_id).where(BlockRun.status != "running")
     finished = await platform.db.all(query.order_by(col(BlockRun.created_at)))
     output: dict[str, Any] = {}
     for label, row in {row.label: row for row in sorted(finished, key=lambda r: r.path)}.items():
+        if to_pack and row.output and "key" in row.output:
+            payload = await platform.store.read(row.output["key"])
+            if b'"extracted_information"' not in payload:
+                output[f"{label}_output"] = packing.Encoded(payload)
+                continue
         output[f"{label}_output"] = await packing.unpack(platform.store, row.output)
     top = [output[f"{row.label}_output"] for row in finished if row.loop_label is None]
     return output | {"extracted_information": _extractions(top)}

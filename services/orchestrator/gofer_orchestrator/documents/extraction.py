@@ -19,6 +19,7 @@ from gofer_orchestrator.model import CutOffError, FaultyReplyError, UselessModel
 PART_CHARS = 20_000
 _CONTEXT_CHARS = 1500
 _SMALLEST_CHARS = 500
+_CHECK_S = 0.2  # for each part: the usual limit on checking a schema is for one reply
 
 _WHOLE = """\
 Extract data from the document. Copy values exactly, with their leading zeros. List every entry, \
@@ -154,7 +155,8 @@ async def _in_parts(ctx: Context, text: str, size: int, schema: Any) -> Any:
     if disputes := whole.disputes():
         await _settle(ctx, disputes, schema)
     answer = await asyncio.to_thread(lambda: merging.fitted(whole.result(), schema))
-    if faults := await asyncio.to_thread(data_schema.violations, schema, answer):
+    extra_s = len(replies) * _CHECK_S
+    if faults := await asyncio.to_thread(data_schema.violations, schema, answer, extra_s):
         raise UselessModelError(
             f"What the document's {len(replies)} parts gave doesn't fit the schema: "
             f"{'; '.join(faults[:5])}."

@@ -30,7 +30,8 @@ def read(encoding: str | None, max_bytes: int) -> Table:
     lines = io.StringIO(text, newline=None)
     rows: list[list[str]] = []
     try:
-        rows.extend(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True))
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            rows.append([cell.strip() for cell in row])
     except csv.Error:
         raise InvalidError(
             f"has a quote in row {len(rows) + 1} that is not closed where its cell ends. "

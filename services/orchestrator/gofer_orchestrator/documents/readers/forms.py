@@ -135,15 +135,18 @@ def _store(field: FormField, value: Any) -> None:
             owner[NameObject("/I")] = ArrayObject(map(NumberObject, chosen))
 
 
+def _has_look(widget: Any, state: str) -> bool:
+    looks = ff.inherited(ff.inherited(widget, "/AP", {}), "/N", {})
+    return state in looks and isinstance(looks[state], StreamObject)
+
+
 def _draw(writer: PdfWriter, form: Any, field: FormField) -> None:
     for widget, state in zip(field.widgets, field.states, strict=True):
         if not all(appearances.size_of(widget)):
             continue
         look: Any
         if field.kind in ("checkbox", "radio"):
-            if ff.on_state(widget) and isinstance(
-                ff.inherited(widget, "/AP")["/N"][state], StreamObject
-            ):
+            if _has_look(widget, state):
                 continue
             tick = writer._add_object(appearances.of_tick(widget))
             look = DictionaryObject({NameObject(state): tick})

@@ -18,7 +18,7 @@ _SORTS = re.compile(
 
 @dataclass
 class Table:
-    rows: list[list[Any]]  # from row 1, empty ones included; an empty cell is ""
+    rows: list[list[Any]]  # from row 1, empty ones included; text is trimmed, and may be ""
     notice: str | None = None
 
 
@@ -60,14 +60,11 @@ def records(table: Table, header_row: int | None) -> list[dict[str, Any]]:
 
 
 def _has_content(row: list[Any]) -> bool:
-    for cell in row:  # noqa: SIM110 (several times quicker than any(), once for each row)
-        if not isinstance(cell, str) or cell.strip():
-            return True
-    return False
+    return row.count("") < len(row)
 
 
 def _filled(row: list[Any]) -> list[str]:
-    return [text for cell in row if (text := str(cell).strip())]
+    return [str(cell) for cell in row if cell != ""]
 
 
 def _find_header(rows: list[list[Any]]) -> int:
@@ -99,7 +96,7 @@ def _find_header(rows: list[list[Any]]) -> int:
 
 
 def _sort(cell: Any) -> str | None:
-    found = _SORTS.fullmatch(str(cell).strip()[:200])
+    found = _SORTS.fullmatch(str(cell)[:200])
     return found.lastgroup if found else None
 
 

@@ -48,7 +48,7 @@ def _open(worksheet: str | None) -> tuple[calamine.CalamineWorkbook, list[str]]:
 
 
 def _rows(book: calamine.CalamineWorkbook, name: str) -> list[list[Any]]:
-    rows = [[c if type(c) is str else _value(c) for c in row] for row in _grid(book, name)]
+    rows = [[c.strip() if type(c) is str else _value(c) for c in row] for row in _grid(book, name)]
     for row, column, shown in shown_cells.of_sheet(name):
         if row < len(rows) and column < len(rows[row]):
             rows[row][column] = shown
