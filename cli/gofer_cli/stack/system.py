@@ -19,6 +19,7 @@ LIBATOMIC = "libatomic"  # Playwright's driver needs it, and minimal systems lac
 _PLAYWRIGHT = [sys.executable, "-m", "playwright", "install", "--only-shell", "chromium"]
 _APT_UPDATE = ["apt-get", "update", "-qq"]
 _APT_INSTALL = ["apt-get", "install", "-y", "-qq", "--no-install-recommends"]
+_MORE_FONTS = ["fonts-dejavu-core", "fonts-wqy-microhei"]  # Arabic and CJK, in pages and PDF forms
 _NEED_ROOT = ("apt-get", "dnf")
 
 
@@ -52,7 +53,7 @@ def _commands(names: list[str]) -> list[list[str]]:
         update, install = [_APT_UPDATE], _APT_INSTALL
         packages[LIBATOMIC] = ["libatomic1"]
         if platform.freedesktop_os_release()["ID"] == "debian":  # Ubuntu's Chromium is a snap
-            packages[CHROMIUM] = ["chromium-headless-shell", "fonts-liberation"]
+            packages[CHROMIUM] = ["chromium-headless-shell", "fonts-liberation", *_MORE_FONTS]
     elif shutil.which("dnf"):
         update, install = [], ["dnf", "install", "-y"]
         packages[CHROMIUM] = ["chromium-headless", "liberation-sans-fonts"]
