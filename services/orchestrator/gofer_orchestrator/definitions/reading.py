@@ -23,8 +23,16 @@ _IS_JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s"\[\]{},:]+')
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,99})(\.\d+([eE][-+]?\d+)?)?", re.A)
 _WORDS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_INDENT_IT = "Indent evenly, with spaces, and put a value that holds `: ` in quotes."
 _QUOTE_IT = 'Put a value that starts with {{ in quotes: "{{ name }}".'
+# For text that is no YAML: what the lines around the fault show, and what to do about it.
+_HINTS = {
+    r"[:-] \{[{%]": _QUOTE_IT,
+    r"^```": "Remove the lines with ```.",
+    r"^ *\t": "Indent with spaces, not tabs.",
+    r"\xa0": "Replace the no-break spaces, which come with copied text, by plain ones.",
+    r"^\s*/[/*]": "Remove the comment: JSON has none, and YAML's start with #.",
+    "": "Indent evenly, and put a value that holds `: ` in quotes.",
+}
 
 
 class UnreadableError(Exception):
@@ -118,8 +126,8 @@ def _yaml_tokens(text: str) -> Iterator[_Token]:
                 yield _Token("end", line)
     except yaml.MarkedYAMLError as error:  # whose own text quotes the line, secrets and all
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        is_template = re.search(r"[:-] \{[{%]", "".join(text.split("\n")[line - 1 : line]))
-        hint = _QUOTE_IT if is_template else _INDENT_IT
+        near = "\n".join(text.split("\n")[max(line - 3, 0) : line])
+        hint = next(hint for sign, hint in _HINTS.items() if re.search(sign, near, re.M))
         raise UnreadableError(f"The file is not valid YAML: {error.problem}.", line, hint) from None
     except (yaml.YAMLError, UnicodeError):
         raise UnreadableError(

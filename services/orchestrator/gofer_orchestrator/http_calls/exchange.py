@@ -52,6 +52,8 @@ class Exchange:
                 raise UnknownOutcomeError(cause.rstrip(".")) from None
             if not (self._has_left or self._output):
                 raise type(error)(cause) from None
+            if not self._output:
+                cause = f"The request was sent, and answered with a redirect. {cause}"
             failure = {"error": cause, "category": error.category}
         else:
             failure = {}
@@ -119,7 +121,8 @@ class Exchange:
         return True
 
     def _describe(self, response: httpx.Response) -> None:
-        described = {"url": str(response.url), "headers": dict(response.headers), "body": None}
+        url = self.rendered.url if response.request is self.request else str(response.url)
+        described = {"url": url, "headers": dict(response.headers), "body": None}
         self._output |= {"status_code": response.status_code}
         self._output |= self.secrets.masks.scrub_json(described)
 

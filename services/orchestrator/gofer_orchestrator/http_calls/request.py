@@ -77,6 +77,7 @@ class Rendered:
                 file = stack.enter_context(TemporaryFile())  # noqa: SIM115 - the stack closes it
                 async for chunk in store.stream(artifact.key):
                     file.write(chunk)
+                file.flush()  # httpx takes its length from the file system
                 parts.append((name, (artifact.filename, file, artifact.content_type)))
             return {"files": parts}
         if body is None:
