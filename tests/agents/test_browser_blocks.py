@@ -184,10 +184,10 @@ def test_credentials_files_and_the_time_zone_reach_the_page(api, site, model):
     }
     credential = api.post("/v1/credentials", json=secret).json()["credential_id"]
     upload = api.post("/v1/upload_file", files={"file": ("cv.txt", b"my life")}).json()["s3_uri"]
-    site[
-        "/"
-    ] = """<form method=post enctype=multipart/form-data><input aria-label=Key name=k type=password>
-        <input aria-label=CV name=f type=file><input name=z id=z type=hidden><button>Go</button></form>
+    site["/"] = """<form method=post enctype=multipart/form-data>
+        <input aria-label=Key name=k type=password>
+        <input aria-label=CV name=f type=file>
+        <input name=z id=z type=hidden><button>Go</button></form>
         <script>z.value = Intl.DateTimeFormat().resolvedOptions().timeZone</script>"""
     site["POST /"] = "Welcome"
     model.brain = lambda v: (

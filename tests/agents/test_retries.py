@@ -98,3 +98,24 @@ def test_a_request_with_no_answer_waits_for_a_person(api, site, desk):
     answer(api, run_id, open_pause(api, run_id), "yes")
     assert runs.wait(api, run_id)["status"] == "completed"
     assert (len(site.received("/slow")), desk.notes) == (2, ["after"])
+
+
+def test_a_rerun_of_a_parent_takes_its_child_on_from_the_failure(api, desk):
+    desk.broken = {"x"}
+    child = agents.save(api, [desk.note("pay", "pay"), desk.check("check", "x")])
+    parent = agents.save(api, [block("workflow_trigger", "call", workflow_permanent_id=child)])
+    failed = agents.run(api, parent)
+    desk.broken = set()
+    assert (failed["status"], rerun(api, failed)["status"]) == ("failed", "completed")
+    assert desk.notes == ["pay"]
+
+
+def test_a_rerun_after_a_loop_goes_on_from_the_loops_last_page(api, site, desk):
+    site["/page"] = lambda request: f"Page {request.query['n']}"
+    desk.broken = {"x"}
+    visit = block("goto_url", "visit", url=site.url + "/page?n={{ current_value }}")
+    read = block("code", "read", code="text = await page.inner_text('body')")
+    agent = agents.save(api, [desk.enter(), each(visit), desk.check("check", "x"), read], ITEMS)
+    failed = agents.run(api, agent, items=[1, 2])
+    desk.broken = set()
+    assert rerun(api, failed)["output"]["read_output"] == {"text": "Page 2"}

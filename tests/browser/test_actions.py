@@ -16,7 +16,8 @@ def saving(site):
 
 def test_fields_of_every_kind_are_posted(drive, site):
     drive(
-        form("""<input aria-label=Name name=name value=old><textarea aria-label=Note name=note></textarea>
+        form("""<input aria-label=Name name=name value=old>
+        <textarea aria-label=Note name=note></textarea>
         <input aria-label=Day type=date name=day><input aria-label=Gone name=gone value=x>
         <select aria-label=Size name=size><option>S<option value=m>Medium</select>
         <label><input type=checkbox name=gift checked> Gift</label>
@@ -130,8 +131,10 @@ def test_a_popup_is_followed_until_it_closes_itself(drive, site, model):
 def test_tabs_history_hover_and_scrolling(drive, site, model):
     site["/two"] = "Second"
     drive(
-        """<a href=/two target=_blank>New</a><style>nav a{display:none} nav:hover a{display:block}</style>
-        <nav><button>Menu</button><a href=/two>Hidden item</a></nav><div style="height:3000px"></div>
+        """<a href=/two target=_blank>New</a>
+        <style>nav a{display:none} nav:hover a{display:block}</style>
+        <nav><button>Menu</button><a href=/two>Hidden item</a></nav>
+        <div style="height:3000px"></div>
         <script>onscroll = () => scrollY > 2000 && document.body.append("Loaded more")</script>""",
         lambda v: [v.do("click", "New")],
         lambda v: [v.do("tab", number=2, close=True)],

@@ -39,7 +39,7 @@ def refusal(allowed, host, port, address, own=()):
 @given(addresses_in(NOT_PUBLIC_V4), addresses_in(NOT_PUBLIC_V6), st.integers(1, 65535))
 def test_a_private_address_is_refused_however_it_is_written(v4, v6, port):
     for address in (*spellings(v4), v6):
-        assert f"add a.com:{port} to GOFER_ALLOW_HOSTS" in refusal("", "a.com", port, address)
+        assert f"`gofer config allow a.com:{port}`" in refusal("", "a.com", port, address)
 
 
 @seeded

@@ -148,3 +148,28 @@ def test_a_webhook_is_retried_until_it_is_taken(api, site, form):
     run_id = runs.complete(api, form.goal, site.url, webhook_url=f"{site.url}/hook")["run_id"]
     wait_for(lambda: len(site.received("/hook")) == 2, "the second attempt")
     assert run_id.encode() in site.received("/hook")[1].body
+
+
+def test_background_requests_do_not_hide_the_proof(api, site, model, form):
+    site["POST /send"] = """Received<div style="height:3000px"></div>
+        <script>onscroll = () => fetch("/track", {method: "POST"})</script>"""
+
+    def brain(view):
+        if "Received" not in view.page:
+            return form.fill(view)
+        return done("Received") if "scroll" in view.history else [{"do": "scroll"}]
+
+    model.brain = brain
+    runs.complete(api, form.goal, site.url)
+    assert site.received("/track")
+
+
+def test_a_field_that_saves_itself_silently_goes_to_the_validator(api, site, model):
+    site["/"] = (
+        "<label><input type=checkbox onchange=\"fetch('/on', {method: 'PUT'})\">News</label>"
+    )
+    site["PUT /on"] = "ok"
+    model.brain = lambda v: done("News") if "(submitted)" in v.history else [v.do("check", "News")]
+    runs.complete(api, "Turn on the news", site.url)
+    assert len(site.received("/on", "PUT")) == 1
+    assert '"met"' in model.views[-1].system

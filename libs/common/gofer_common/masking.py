@@ -12,7 +12,7 @@ _MASKED_ANYWHERE = 5
 
 class Masks:
     def __init__(self) -> None:
-        self._masks: dict[str, tuple[re.Pattern[str], str]] = {}
+        self._masks: dict[str, tuple[str, str]] = {}
 
     def __bool__(self) -> bool:
         return bool(self._masks)
@@ -20,13 +20,23 @@ class Masks:
     def hide(self, secret: str, placeholder: str) -> None:
         if secret.strip():
             long = len(secret) >= _MASKED_ANYWHERE
-            pattern = _spellings(secret) if long else re.compile(rf"\A{re.escape(secret)}\Z")
+            pattern = _spellings(secret) if long else rf"\A{re.escape(secret)}\Z"
             self._masks[secret] = (pattern, placeholder)
 
     def scrub(self, text: str) -> str:
-        for spellings, placeholder in self._masks.values():
-            text = spellings.sub(placeholder, text)
-        return text
+        """In one pass, longest secret first, so that a placeholder is never scrubbed itself."""
+        if not self._masks:
+            return text
+        masks = [self._masks[secret] for secret in sorted(self._masks, key=len, reverse=True)]
+        placeholders = [placeholder for _, placeholder in masks]
+        either = "|".join(
+            [*map(re.escape, placeholders), *(f"({spelled})" for spelled, _ in masks)]
+        )
+        return re.sub(
+            either,
+            lambda found: placeholders[found.lastindex - 1] if found.lastindex else found[0],
+            text,
+        )
 
     def scrub_json(self, value: Any) -> Any:
         if not self._masks:
@@ -42,7 +52,7 @@ class Masks:
         return self.scrub(key) if isinstance(key, str) and not re.fullmatch("[a-z_]+", key) else key
 
 
-def _spellings(secret: str) -> re.Pattern[str]:
+def _spellings(secret: str) -> str:
     """The secret as it is, in base64, or with any characters escaped for URL, HTML or JSON."""
 
     def one(character: str) -> str:
@@ -53,4 +63,4 @@ def _spellings(secret: str) -> re.Pattern[str]:
         return f"(?:{options}|\\+)?" if character.isspace() else f"(?:{options})"
 
     encoded = re.escape(base64.b64encode(secret.encode()).decode().rstrip("="))
-    return re.compile(f"{''.join(map(one, secret))}|{encoded}", re.I)
+    return f"(?i:{''.join(map(one, secret))}|{encoded})"

@@ -19,7 +19,7 @@ def placeholder(credential_id: str, field: str = "password") -> str:
 
 
 async def seal(platform: Platform, org_id: str, name: str, value: str, origins: list[str]) -> str:
-    """Returns the credential's id. With no `origins`, the run's trusted URLs say where it may go."""
+    """Returns the credential's id. With no `origins`, it may go to the run's trusted URLs."""
     row = Credential(
         id=new_id("cred"), org_id=org_id, name=name, kind=KIND, username="", origins=origins
     )

@@ -121,8 +121,8 @@ class Session:
         tabs.confirm = tabs.follows_popups = False
 
         outcome.performed, outcome.value = hand.performed, hand.value
-        outcome.sent = hand.performed and traffic.sent > sent
-        outcome.rejected = next(iter(traffic.rejections.values()), None)
+        outcome.sent = hand.performed and traffic.sent > sent and not act.action.only_looks
+        outcome.rejected = next(iter(traffic.rejections.values()), None) if outcome.sent else None
         outcome.navigated = tabs.navigations > navigations
         outcome.downloads = [file.name for file in files.saved[saved:]]
         outcome.notes, tabs.notes = tabs.notes[:10], []

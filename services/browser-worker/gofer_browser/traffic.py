@@ -4,11 +4,10 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, Page, Request, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
-
-from gofer_common.places import origin
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 _AWAITED = ("document", "xhr", "fetch", "script")
@@ -75,13 +74,13 @@ class Traffic:
         for what, deadline in list(self._deadlines.items()):
             if deadline <= time.monotonic():
                 del self._deadlines[what]
-                if isinstance(what, Request):
+                if isinstance(what, Request) and what.resource_type != "document":
                     self._polls.add(_endpoint(what))
         return bool(self._deadlines)
 
     def _on_request(self, request: Request) -> None:
         writes = request.method not in _SAFE_METHODS
-        self.sent += writes
+        self.sent += writes and (request.resource_type != "ping" or _is_first_party(request))
         if request.resource_type in _AWAITED and _endpoint(request) not in self._polls:
             self.expect(request, _WRITE_S if writes and _is_first_party(request) else _READ_S)
 
@@ -107,4 +106,9 @@ def _endpoint(request: Request) -> str:
 def _is_first_party(request: Request) -> bool:
     if request.is_navigation_request():
         return True
-    return request.service_worker is None and origin(request.url) == origin(request.frame.url)
+    return request.service_worker is None and _site(request.url) == _site(request.frame.url)
+
+
+def _site(url: str) -> list[str]:
+    """Near enough to tell `api.shop.example` from a tracker. No secret depends on it."""
+    return (urlsplit(url).hostname or "").split(".")[-2:]

@@ -34,12 +34,13 @@ class Witness:
         self._tabs = tabs
         self._files = files
         self.first: Snapshot | None = None
+        self._latest: Snapshot | None = None
         self._before: dict[str, Snapshot] = {}
         self._dialogs: list[str] = []
 
     async def before(self, command_id: str) -> None:
         self._dialogs = []
-        self._before[command_id] = snapshot = await self.snapshot(forget_toasts=True)
+        self._before[command_id] = self._latest = snapshot = await self.snapshot(forget_toasts=True)
         self.first = self.first or snapshot
 
     def after(self, command_id: str, sent: bool, notes: list[str]) -> None:
@@ -47,6 +48,8 @@ class Witness:
         self._dialogs += notes
         if not sent:
             self._before.pop(command_id, None)
+        elif self._latest:  # a field that saves itself had no snapshot of its own
+            self._before.setdefault(command_id, self._latest)
         for old in list(self._before)[:-_KEPT]:
             del self._before[old]
 

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 CommandT = TypeVar("CommandT", bound=browser.Command)
 ReplyT = TypeVar("ReplyT", bound=Message)
 
-_LEASE = timedelta(seconds=15)
-_RENEW_S = 5
+_LEASE = timedelta(seconds=8)
+_RENEW_S = 2
 
 
 class Worker:

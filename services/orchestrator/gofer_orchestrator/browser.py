@@ -7,7 +7,7 @@ from sqlmodel import col, update
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts import browser
-from gofer_common.errors import GoferError
+from gofer_common.errors import GoferError, SessionLostError, UnavailableError
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, now
 
@@ -27,8 +27,15 @@ class Browser:
         self._address: dict[str, Any] = {"org_id": org_id, "session_id": session_id, "epoch": epoch}
 
     async def call(self, method: Method[RequestT, ReplyT], **fields: Any) -> ReplyT:
+        """Silence means a lost session only once its lease has run out: the bus may be away."""
         request = method.request(**self._address, **fields)
-        return await self._platform.bus.call(method, request, self._worker_id)
+        try:
+            return await self._platform.bus.call(method, request, self._worker_id)
+        except UnavailableError:
+            row = await self._platform.db.get(BrowserSession, self._org_id, self.id, "session")
+            if row.lease_until < now():
+                raise SessionLostError("The browser worker stopped.") from None
+            raise
 
     async def begin(self, fields: dict[str, Any]) -> None:
         self.start_url = (await self.call(browser.BEGIN, **fields)).url

@@ -9,7 +9,7 @@ from sqlmodel import col, update
 
 from gofer_common.contracts import browser
 from gofer_common.contracts.browser import Outcome
-from gofer_common.errors import GoferError, SessionLostError, UnavailableError
+from gofer_common.errors import GoferError, SessionLostError
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator import sessions, waiting
 from gofer_orchestrator.context import Context
@@ -72,7 +72,7 @@ async def _recall(ctx: Context, entry: JournalEntry) -> Outcome:
     for session in await sessions.of_lane(ctx.platform, ctx.run.org_id, ctx.lane, ctx.row.epoch):
         try:
             recalled = await session.call(browser.RECALL, command_id=entry.id)
-        except (SessionLostError, UnavailableError):
+        except SessionLostError:
             continue
         if recalled.outcome:
             return recalled.outcome

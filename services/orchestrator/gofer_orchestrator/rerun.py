@@ -27,10 +27,7 @@ async def carry_over(session: AsyncSession, run: Run, program: Program) -> None:
     """For a new run that goes on from `run.rerun_of`, because a person asked for it."""
     assert run.rerun_of
     old_rows, old_entries = await _history(session, run.org_id, run.rerun_of)
-    rows = {
-        old.id: _copy(old, new_id("wrb"), run)
-        for old in old_rows
-    }
+    rows = {old.id: _copy(old, new_id("wrb"), run) for old in old_rows}
     entries = []
     for old in old_entries:
         if row := rows.get(old.block_run_id):

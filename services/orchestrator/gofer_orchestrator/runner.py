@@ -201,7 +201,10 @@ async def _record(ctx: Context, result: BlockResult) -> None:
         result.failure_category = error.category
     row.status, row.modified_at = result.status, now()
     row.result = result.model_dump(mode="json", exclude={"output"}, exclude_defaults=True)
-    row.checkpoint = await _checkpoint(ctx)
+    # A rerun that keeps a whole loop goes on from its last page.
+    row.checkpoint = await _checkpoint(ctx) or (
+        ctx.checkpoint if ctx.placed.block.children else None
+    )
     recorded = await ctx.platform.db.execute(
         update(BlockRun)
         .where(col(BlockRun.id) == row.id, col(BlockRun.epoch) == row.epoch)

@@ -30,7 +30,7 @@ async def find(
 ) -> Browser | None:
     """The lane's session, taken over for a block, if it is alive."""
     for session in await of_lane(platform, org_id, lane, epoch):
-        with suppress(SessionLostError, UnavailableError):
+        with suppress(SessionLostError):
             await session.begin(begin)
             return session
         await session.close()

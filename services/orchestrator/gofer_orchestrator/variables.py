@@ -35,9 +35,16 @@ class Output(dict[str, Any]):
         data = super().get("extracted_information", self)
         if data is not self and isinstance(data, dict) and key in data:
             return data[key]
-        if key in ("output", "extracted_information") and key not in self:
+        if key in ("output", "extracted_information") and not super().__contains__(key):
             return data
         return super().__getitem__(key)
+
+    def __contains__(self, key: object) -> bool:
+        data = super().get("extracted_information")
+        return super().__contains__(key) or (isinstance(data, dict) and key in data)
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self else default  # noqa: SIM401 - this is `get`
 
 
 class Login(dict[str, str]):

@@ -22,11 +22,12 @@ from gofer_orchestrator.walk import (
     Walk,
 )
 
-# An activity fails only when a part of Gofer is away. This bears about two minutes of that.
-_RETRIES = RetryPolicy(timedelta(seconds=0.5), 2, timedelta(seconds=4), 32)
+_BUGS = ["AssertionError", "AttributeError", "KeyError", "TypeError", "ValidationError"]
+# Otherwise a block fails only while a part of Gofer is away. This bears two minutes of that.
+_RETRIES = RetryPolicy(timedelta(seconds=0.5), 2, timedelta(seconds=4), 32, _BUGS)
 # 2, 8 and 32 seconds, 2, 9 and 34 minutes, and then hourly: 12 attempts in some 6 hours.
 _WEBHOOK_RETRIES = RetryPolicy(timedelta(seconds=2), 4, timedelta(hours=1), 12)
-_PATIENT = RetryPolicy(maximum_interval=timedelta(seconds=5))
+_PATIENT = RetryPolicy(maximum_interval=timedelta(seconds=5), non_retryable_error_types=_BUGS)
 _BLOCK_TIME = timedelta(hours=9)  # the run's own deadline comes first
 _STEPS_PER_HISTORY = 200
 
@@ -205,8 +206,9 @@ class RunWorkflow(Walker):
     async def run(self, ref: RunRef, walk: Walk | None) -> None:
         try:
             failure = await self._attempts(ref, walk)
-        except (asyncio.CancelledError, ActivityError):  # local activities fail only by a cancel
-            failure = Failure("canceled")
+        except (asyncio.CancelledError, ActivityError) as error:
+            status = "canceled" if is_cancelled_exception(error) else "failed"
+            failure = Failure(status, reason=f"The run could not go on: {error.__cause__}")
         except _BrokenOffError as error:
             failure = error.failure
         ending = asyncio.create_task(_end(ref, failure))

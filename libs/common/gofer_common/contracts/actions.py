@@ -11,6 +11,8 @@ from gofer_common.contracts import page_calls
 class BaseAction(BaseModel, coerce_numbers_to_str=True):
     # Until its outcome is known, such an action is presumed to have changed something on the site.
     commits: ClassVar[bool] = False
+    # What a page sends while it is only looked at or moved through is not the run's doing.
+    only_looks: ClassVar[bool] = False
     needs_element: ClassVar[bool] = True
 
     ref: str | None = None  # from the last observation; a routine gives a Target instead
@@ -76,6 +78,7 @@ class Press(BaseAction):
 class Hover(BaseAction):
     """hover ref"""
 
+    only_looks = True
     do: Literal["hover"] = "hover"
 
 
@@ -83,6 +86,7 @@ class Scroll(BaseAction):
     """scroll to:"down"|"up"|"top"|"bottom" [ref] - only to load more; you see the whole page"""
 
     needs_element = False
+    only_looks = True
     do: Literal["scroll"] = "scroll"
     to: Literal["down", "up", "top", "bottom"] = "down"
 
@@ -91,6 +95,7 @@ class Goto(BaseAction):
     """goto url"""
 
     needs_element = False
+    only_looks = True
     do: Literal["goto"] = "goto"
     url: str
 
@@ -99,6 +104,7 @@ class Back(BaseAction):
     """back"""
 
     needs_element = False
+    only_looks = True
     do: Literal["back"] = "back"
 
 
@@ -106,6 +112,7 @@ class Tab(BaseAction):
     """tab number [close:true]"""
 
     needs_element = False
+    only_looks = True
     do: Literal["tab"] = "tab"
     number: int = Field(ge=1)
     close: bool = False
@@ -115,6 +122,7 @@ class Wait(BaseAction):
     """wait [text] - until the page changes, or shows the text"""
 
     needs_element = False
+    only_looks = True
     do: Literal["wait"] = "wait"
     text: str = ""
 
@@ -129,6 +137,7 @@ class PrintPage(BaseAction):
     """Saves the page as a PDF, among the run's downloads."""
 
     needs_element = False
+    only_looks = True
     do: Literal["print"] = "print"
     filename: str
     format: str

@@ -28,6 +28,7 @@ async def page_call(hand: Hand, action: PageCall) -> None:
             hand.value = hand.page.url
         elif call.name == "goto":
             await navigation.goto(hand, Goto(url=args[0] if args else kwargs["url"]))
+            hand.performed = False  # what a page sends as it loads is not the code's doing
         elif call.name in _TYPES_TEXT and PLACEHOLDER.search(str([args, kwargs])):
             await _type_secret(hand, subject, [*args, *kwargs.values()])
         elif call.name == "set_input_files":

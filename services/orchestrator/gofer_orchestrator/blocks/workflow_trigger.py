@@ -1,16 +1,17 @@
 from typing import Any, Literal
 
 from pydantic import Field, model_validator
+from sqlmodel import col
 
 from gofer_common import agent_runs, packing, temporal
 from gofer_common.contracts.agent import BlockResult
 from gofer_common.contracts.browser import Outcome
 from gofer_common.db import owned
 from gofer_common.errors import InvalidError
-from gofer_common.ids import new_id
 from gofer_common.tables import Run
 from gofer_orchestrator.blocks.base import Block, Json, Text, completed
 from gofer_orchestrator.context import Context
+from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.waiting import LOOK_AGAIN_S, WaitingError, own_workflow_id
 
 MAX_DEPTH = 10
@@ -66,11 +67,12 @@ class WorkflowTrigger(Block):
     async def _child(self, ctx: Context) -> Run:
         """The journal names the child before it exists, so that no crash can make two."""
         db, journal, parent = ctx.platform.db, ctx.journal, ctx.run
-        last = next(reversed(journal.commits), None)
-        child_id = (last.outcome or {})["value"] if last else new_id("wr")
-        earlier = await db.first(owned(Run, parent.org_id).where(Run.id == child_id))
+        named = [str(outcome_of(entry).value) for entry in journal.commits]
+        made = owned(Run, parent.org_id).where(col(Run.id).in_(named))
+        earlier = await db.first(made.order_by(col(Run.created_at).desc()))
+        unmade = named[-1] if named and named[-1] != (earlier and earlier.id) else None
         # After a retry or a rerun, a child that failed goes on from its own failure.
-        if last and earlier and not (last.created_at < ctx.row.created_at and _failed(earlier)):
+        if earlier and not (earlier.created_at < ctx.row.created_at and _failed(earlier)):
             return earlier
         if parent.depth >= MAX_DEPTH:
             raise InvalidError(f"Agents may trigger each other at most {MAX_DEPTH} deep.")
@@ -82,13 +84,14 @@ class WorkflowTrigger(Block):
                 raise InvalidError("The payload must be an object of the other agent's inputs.")
             agent_id = await ctx.variables.render(self.workflow_permanent_id)
             child = await agent_runs.prepare(ctx.platform, parent.org_id, agent_id, payload, parent)
-            child.id = child_id
         child.parent_run_id = parent.id
         child.parent_workflow_id = own_workflow_id() if self.wait_for_completion else None
         if self.use_parent_browser_session:
             await ctx.browser(needs_page=False)
             child.borrowed_lane = ctx.lane
-        if earlier or not last:
+        if unmade:
+            child.id = unmade
+        else:
             entry = await journal.intend("trigger", f"trigger {child.agent_id} as {child.id}")
             await journal.conclude(entry, Outcome(value=child.id), committed=True)
         await db.add(child)

@@ -24,7 +24,7 @@ class Findings:
     evidence: list[Evidence] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # shown or answered since the last commit
-    committed: bool = False
+    committed: bool = False  # by a submit; a field that saves itself may show nothing new
     unfinished: bool = False  # a form is waiting, or was filled and not sent
 
     @property
@@ -41,7 +41,12 @@ async def gather(bench: Workbench, claims: list[str], patient: bool = False) -> 
     seen = await bench.browser.call(
         browser.VERIFY, quotes=texts, since=last and last.id, patient=patient
     )
-    findings = Findings(seen.url, seen.url_is_fresh, list(seen.files), committed=last is not None)
+    findings = Findings(
+        seen.url,
+        seen.url_is_fresh,
+        list(seen.files),
+        committed=last is not None and last.kind not in _ENTRY_KINDS,
+    )
     for claim, text, sighting in zip(claims, texts, seen.sightings, strict=True):
         named = [name for name in seen.files if name in claim]
         if named:

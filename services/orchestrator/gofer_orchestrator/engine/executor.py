@@ -58,8 +58,7 @@ async def execute(
 
 
 async def open_url(journal: Journal, session: Browser, url: str, replayed: bool = False) -> None:
-    # What a page sends as it loads is not the run's doing.
-    entry = await execute(journal, session, Goto(url=url), "", replayed=replayed, repeatable=True)
+    entry = await execute(journal, session, Goto(url=url), "", replayed=replayed)
     if (outcome := outcome_of(entry)).error:
         raise GoferError.of(outcome.category or "", outcome.error)
 

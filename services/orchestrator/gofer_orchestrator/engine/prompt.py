@@ -31,7 +31,8 @@ look - adds a screenshot
 To end, as the only action, once you have seen the result:
 done evidence changed [data] [labels] - evidence: a list of short quotes of this page's words, \
 or downloaded file names, that prove success; code checks them. changed: whether the task's \
-purpose was to change something on the site. data: only if the task asks for information. labels: for each field \
+purpose was to change something on the site. data: only if the task asks for information. \
+labels: for each field \
 of a flat data object, the label or column heading beside its value on this page.
 stop reason [code] - if the task can't be done; code only if the task lists codes
 
