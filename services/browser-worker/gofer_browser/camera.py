@@ -21,7 +21,7 @@ from gofer_common.tables import Artifact
 log = logging.getLogger(__name__)
 
 _JPEG = {"format": "jpeg", "quality": 70}
-_FRAME_S = 0.2  # Chromium sends a frame only after the last ones were acknowledged
+_FRAME_S = 0.3  # Chromium sends a frame only after the last ones were acknowledged
 _CAPTURE_S = 5
 
 
@@ -37,6 +37,7 @@ class Camera:
         self._unpictured: list[str] = []  # actions that wait for the next frame
         self._timer: asyncio.TimerHandle | None = None
         self._recording = True
+        self._closing_shot: asyncio.Task[bytes | None] | None = None
         self._acks: set[asyncio.Task[None]] = set()
         self._saves: set[asyncio.Task[None]] = set()
 
@@ -53,10 +54,15 @@ class Camera:
     def after_action(self, action_id: str) -> None:
         """The action's picture is the next frame; quick actions may share one."""
         self._unpictured.append(action_id)
+        self._closing_shot = None
         if self._timer is None:
             self._timer = asyncio.get_running_loop().call_later(
                 2 * _FRAME_S, lambda: _spawn(self._saves, self._catch_up())
             )
+
+    def expect_the_end(self) -> None:
+        """Take the last picture now, while the run is wound up. A further action voids it."""
+        self._closing_shot = asyncio.create_task(self._capture())
 
     async def picture_for_model(self) -> str | None:
         jpeg = await self._capture()
@@ -65,7 +71,7 @@ class Camera:
     async def finish(self) -> None:
         """Store the last picture and the video. A dead browser leaves what it had sent."""
         self._recording, self.run_id = False, self._owner_run_id
-        final = await self._capture() or self._latest
+        final = await (self._closing_shot or self._capture()) or self._latest
         if final:
             self._use(final, final=True)
             await self._video.add(final, time.monotonic())

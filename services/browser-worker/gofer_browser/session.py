@@ -198,7 +198,9 @@ class Session:
             raise ActionError("; ".join(problems))
 
     async def verify(self, request: browser.Verify) -> browser.Verified:
-        return await self.witness.verify(request)
+        verified = await self.witness.verify(request)
+        self.camera.expect_the_end()
+        return verified
 
     async def read(self, request: browser.Read) -> browser.Readings:
         readings = browser.Readings(beside={label: [] for label in request.labels})

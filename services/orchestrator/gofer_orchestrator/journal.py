@@ -1,7 +1,7 @@
 """The action journal: each action's intent before it runs, and its outcome after."""
 
-from sqlalchemy import insert, literal, select
-from sqlmodel import col, update
+from sqlalchemy import bindparam, select
+from sqlmodel import col
 
 from gofer_common.contracts.browser import Outcome
 from gofer_common.db import owned
@@ -10,7 +10,22 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun, JournalEntry, Run
 
-_COLUMNS = JournalEntry.metadata.tables["journal"].columns
+_TABLE = JournalEntry.metadata.tables["journal"]
+_NEW = {
+    column.name: bindparam(f"new_{column.name}", type_=column.type) for column in _TABLE.columns
+}
+# The lock makes a new attempt wait for this insert, so that it then reads it.
+_STILL_OURS = (
+    select(*_NEW.values())
+    .select_from(BlockRun)
+    .join(Run, col(Run.id) == BlockRun.run_id)
+    .where(col(BlockRun.id) == _NEW["block_run_id"], col(BlockRun.epoch) == _NEW["epoch"])
+    .where(col(Run.cancel_requested_at).is_(None), col(Run.finished_at).is_(None))
+    .with_for_update(read=True, of=BlockRun)
+)
+# Built once: building a statement takes longer than running it.
+_INTEND = _TABLE.insert().from_select(list(_NEW), _STILL_OURS).returning(_TABLE.c.id)
+_CONCLUDE = _TABLE.update().where(_TABLE.c.id == bindparam("entry_id"))
 
 
 class Journal:
@@ -62,18 +77,8 @@ class Journal:
             replayed=replayed,
             state="started" if started else "intended",
         )
-        values = entry.model_dump()
-        # The lock makes a new attempt wait for this insert, so that it then reads it.
-        still_ours = (
-            select(*(literal(value, _COLUMNS[name].type) for name, value in values.items()))
-            .select_from(BlockRun)
-            .join(Run, col(Run.id) == BlockRun.run_id)
-            .where(col(BlockRun.id) == block_run.id, col(BlockRun.epoch) == block_run.epoch)
-            .where(col(Run.cancel_requested_at).is_(None), col(Run.finished_at).is_(None))
-            .with_for_update(read=True, of=BlockRun)
-        )
-        statement = insert(JournalEntry).from_select(list(values), still_ours)
-        if not (await self._platform.db.execute(statement.returning(col(JournalEntry.id)))).first():
+        values = {f"new_{name}": value for name, value in entry.model_dump().items()}
+        if not (await self._platform.db.execute(_INTEND, values)).first():
             raise SupersededError("The run was canceled, or a newer attempt has taken over.")
         self.entries.append(entry)
         return entry
@@ -86,9 +91,7 @@ class Journal:
         entry.committed = committed and not unknown
         entry.outcome = outcome.model_dump(mode="json", exclude_defaults=True)
         changes = entry.model_dump(include={"state", "committed", "outcome", "summary"})
-        await self._platform.db.execute(
-            update(JournalEntry).where(col(JournalEntry.id) == entry.id).values(changes)
-        )
+        await self._platform.db.execute(_CONCLUDE, {"entry_id": entry.id, **changes})
         event = Event(
             type="action",
             run_id=entry.run_id,
