@@ -208,3 +208,16 @@ def test_credentials_files_and_the_time_zone_reach_the_page(api, site, model):
     (sent,) = site.received("/")
     assert all(part in sent.body for part in (b"opensesame", b"my life", b"Asia/Tokyo"))
     assert not any("opensesame" in view.text for view in model.views)
+
+
+def test_parallel_items_get_a_copy_of_the_web_storage(api, site):
+    site["/"] = "<script>localStorage.token = 'kept'; sessionStorage.tab = 'too'</script>"
+    site["/app"] = "<script>document.write(localStorage.token, ' ', sessionStorage.tab)</script>"
+    source = f"await page.goto('{site.url}/app')\ntext = await page.inner_text('body')"
+    body = [block("code", "read", code=source)]
+    each = block(
+        "for_loop", "each", loop_variable_reference="[1, 2]", loop_blocks=body, max_parallel=2
+    )
+    output = agents.complete(api, agents.save(api, [goto(site), each]))["output"]["each_output"]
+    assert [item[0]["output_value"]["text"] for item in output] == ["kept too"] * 2
+    assert [request.path for request in site.requests] == ["/", "/app", "/app"]

@@ -72,7 +72,7 @@ class Checkpoints:
         uploads, self._uploads = self._uploads, []
         await asyncio.gather(*uploads)
 
-    async def restore(self, key: str, witness: Witness) -> Restored:
+    async def restore(self, key: str, with_page: bool, witness: Witness) -> Restored:
         try:
             sealed = await self._platform.store.read(key)
         except S3Error:
@@ -83,6 +83,8 @@ class Checkpoints:
         state = State(**json.loads(plain))
         await self._context.add_cookies(state.cookies)
         await self._restore_storage(state.storage)
+        if not with_page:
+            return Restored(found=True)
         page = self._tabs.current
         with suppress(PlaywrightError, runtime.FrameGoneError):
             address = state.url if origin(state.url) else "about:blank"

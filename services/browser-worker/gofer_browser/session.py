@@ -70,7 +70,7 @@ class Session:
         return Message()
 
     async def restore(self, request: browser.Checkpoint) -> browser.Restored:
-        return await self.checkpoints.restore(request.key, self.witness)
+        return await self.checkpoints.restore(request.key, request.with_page, self.witness)
 
     async def observe(self, request: browser.Observe) -> browser.Observation:
         await self.tabs.settle()

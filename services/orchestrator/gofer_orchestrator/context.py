@@ -87,8 +87,9 @@ class Context:
 
     async def _restore(self, session: Browser, needs_page: bool) -> None:
         own = [outcome_of(entry).checkpoint for entry in reversed(self.journal.commits)]
+        with_page = needs_page or bool(own)
         for key in filter(None, [*own, self.checkpoint]):
-            restored = await session.call(browser.RESTORE, key=key)
+            restored = await session.call(browser.RESTORE, key=key, with_page=with_page)
             # After its own commits, the block knows from its journal where it stands.
             if restored.mismatch and needs_page and not self.journal.commits:
                 await session.close()
@@ -153,14 +154,14 @@ class Context:
     async def downloads(self) -> list[dict[str, Any]]:
         """The files that this block's actions saved."""
         names = [name for entry in self.journal.entries for name in outcome_of(entry).downloads]
+        actions = [entry.id for entry in self.journal.entries]
         query = owned(Artifact, self.run.org_id).where(
             Artifact.run_id == self.run.id,
             Artifact.kind == "download",
-            col(Artifact.filename).in_(names),
+            # By name, for a file that an earlier block had saved; by action, for a late one.
+            col(Artifact.filename).in_(names) | col(Artifact.action_id).in_(actions),
         )
-        saved = (
-            await self.platform.db.all(query.order_by(col(Artifact.created_at))) if names else []
-        )
+        saved = await self.platform.db.all(query.order_by(col(Artifact.created_at)))
         return [self.describe(artifact) for artifact in saved]
 
     def describe(self, artifact: Artifact) -> dict[str, Any]:

@@ -45,6 +45,7 @@ class Begun(Message):
 
 class Checkpoint(Command):
     key: str  # in the store
+    with_page: bool = True  # on restoring: open the page too, not only its cookies and storage
 
 
 class Restored(Message):

@@ -50,7 +50,9 @@ class WorkflowTrigger(Block):
         if not child.finished_at:
             raise WaitingError(LOOK_AGAIN_S)
         if self.use_parent_browser_session:
-            await ctx.browser(needs_page=False)  # so that the checkpoint is of where it left off
+            await ctx.browser(
+                needs_page=ctx.has_page
+            )  # so that the checkpoint is of where it left off
         output["outputs"] = await packing.unpack(ctx.platform.store, child.output)
         if child.status == "completed":
             return completed(output)
@@ -87,7 +89,7 @@ class WorkflowTrigger(Block):
         child.parent_run_id = parent.id
         child.parent_workflow_id = own_workflow_id() if self.wait_for_completion else None
         if self.use_parent_browser_session:
-            await ctx.browser(needs_page=False)
+            await ctx.browser(needs_page=ctx.has_page)
             child.borrowed_lane = ctx.lane
         if unmade:
             child.id = unmade
