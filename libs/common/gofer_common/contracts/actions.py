@@ -23,7 +23,7 @@ class BaseAction(BaseModel, coerce_numbers_to_str=True):
 
 
 class Click(BaseAction):
-    """click ref [double:true] [confirm:true to accept a dialog that it opens, or its answer]"""
+    """click ref [double:true] [confirm:true accepts its dialog; a text answers a prompt]"""
 
     commits = True
     do: Literal["click"] = "click"
@@ -39,7 +39,7 @@ class Fill(BaseAction):
 
 
 class Select(BaseAction):
-    """select ref option - by its text, in any dropdown; a list selects several"""
+    """select ref option - by its text, in any dropdown; an array selects several"""
 
     do: Literal["select"] = "select"
     option: str | list[str]

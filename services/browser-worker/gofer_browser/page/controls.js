@@ -72,7 +72,7 @@ function declaredName(el) {
 function textBeside(el, direction) {
   for (let node = el, level = 0; node && level < 3; node = parentOf(node), level++) {
     for (let other = node[direction]; other; other = other[direction]) {
-      if (other.matches?.("input:not([type=hidden]),select,textarea") || other.querySelector?.("input,select,textarea")) return "";
+      if (other.matches?.("input:not([type=hidden]),select,textarea,h1,h2") || other.querySelector?.("input,select,textarea,h1,h2")) return "";
       const text = tidy(plainText(other));
       if (text) return text.length <= 80 ? text : "";
     }
