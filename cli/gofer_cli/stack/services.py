@@ -81,6 +81,7 @@ class Services:
             "public_url": os.environ.get("GOFER_PUBLIC_URL") or self._base_url,
             "link_secret": self._passwords.link_secret,
             "operator_key": self._passwords.operator_key,
+            "drain_s": 0,  # the orchestrator has stopped first, so no session would end
             "reserved_ports": self._supervisor.listening_ports(),
         }
         for server in self._supervisor.servers:

@@ -33,7 +33,7 @@ class Settings(BaseSettings):
 
     chromium: str = ""  # the binary for headless runs; unset, it is looked for
     max_sessions: int = 10  # for each browser worker
-    drain_s: float = 0  # how long a stopping browser worker goes on serving its sessions
+    drain_s: float = 300  # how long a stopping browser worker goes on serving its sessions
     reserved_ports: list[int] = []  # further loopback ports of the stack, closed to runs
 
     @field_validator("database_url", "nats_url", "temporal_address", "s3_url", "vault_url")
