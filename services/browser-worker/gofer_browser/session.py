@@ -70,7 +70,7 @@ class Session:
         return Message()
 
     async def restore(self, request: browser.Checkpoint) -> browser.Restored:
-        return await self.checkpoints.restore(request.key, self.witness)
+        return await self.checkpoints.restore(request.key, request.with_page, self.witness)
 
     async def observe(self, request: browser.Observe) -> browser.Observation:
         await self.tabs.settle()
@@ -121,8 +121,8 @@ class Session:
         tabs.confirm = tabs.follows_popups = False
 
         outcome.performed, outcome.value = hand.performed, hand.value
-        outcome.sent = hand.performed and traffic.sent > sent
-        outcome.rejected = next(iter(traffic.rejections.values()), None)
+        outcome.sent = hand.performed and traffic.sent > sent and not act.action.only_looks
+        outcome.rejected = next(iter(traffic.rejections.values()), None) if outcome.sent else None
         outcome.navigated = tabs.navigations > navigations
         outcome.downloads = [file.name for file in files.saved[saved:]]
         outcome.notes, tabs.notes = tabs.notes[:10], []
@@ -198,7 +198,9 @@ class Session:
             raise ActionError("; ".join(problems))
 
     async def verify(self, request: browser.Verify) -> browser.Verified:
-        return await self.witness.verify(request)
+        verified = await self.witness.verify(request)
+        self.camera.expect_the_end()
+        return verified
 
     async def read(self, request: browser.Read) -> browser.Readings:
         readings = browser.Readings(beside={label: [] for label in request.labels})
