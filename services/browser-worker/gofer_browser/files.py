@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from gofer_common.filenames import safe_name
 from playwright.async_api import Download
 from playwright.async_api import Error as PlaywrightError
 from sqlmodel import col, or_
@@ -15,6 +14,7 @@ from sqlmodel import col, or_
 from gofer_common.contracts.browser import ORIGINAL_NAME, Begin
 from gofer_common.db import owned
 from gofer_common.downloads import save_download
+from gofer_common.filenames import safe_name
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 

@@ -3,12 +3,12 @@
 from pathlib import Path
 from tempfile import mkdtemp
 
-from gofer_common.filenames import safe_name
 from playwright.async_api import TimeoutError as PlaywrightTimeoutError
 
 from gofer_browser import runtime
 from gofer_browser.actions.hand import ActionError, Hand
 from gofer_common.contracts.actions import Download, PrintPage, Upload
+from gofer_common.filenames import safe_name
 
 _CHOOSER_MS = 3000
 _SAVE_SHOWN_PDF = """() => {
