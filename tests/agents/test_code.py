@@ -146,3 +146,15 @@ def test_code_that_is_run_again_does_not_send_again(api, site, desk):
     result = agents.complete(api, agent)
     assert (result["attempt"], desk.orders) == (2, ["a"])
     assert result["output"]["work_output"] == {"receipt": "Order for a was placed"}
+
+
+def test_an_input_that_is_assigned_is_an_output_whatever_its_value(api):
+    inputs = [parameter("email"), parameter("rows", "json")]
+    agent = agents.save(api, [code("email = email.strip()\nrows += [9]")], inputs)
+    output = agents.complete(api, agent, email="a@b.c", rows=[1])["output"]["work_output"]
+    assert output == {"email": "a@b.c", "rows": [1, 9]}
+
+
+def test_a_top_level_return_is_refused_on_saving(api):
+    agent = {"title": "T", "workflow_definition": {"parameters": [], "blocks": [code("return 5")]}}
+    assert "outside function" in api.post("/v1/agents", json={"json_definition": agent}).text

@@ -207,3 +207,12 @@ def test_sequential_runs_take_turns_in_order(api, desk):
     for run_id in [agents.start(api, agent, n=n) for n in "123"]:
         assert runs.wait(api, run_id)["status"] == "completed"
     assert desk.notes == [f"{n} {way}" for n in "123" for way in ("in", "out")]
+
+
+def test_only_a_sequential_loop_has_a_previous_item(api):
+    add = block(
+        "code", "add", code="total = current_value + (add_output.total if current_index else 0)"
+    )
+    one, many = (agents.save(api, [loop(add, over="[1, 2, 3]", max_parallel=n)]) for n in (1, 3))
+    assert agents.complete(api, one)["output"]["add_output"] == {"total": 6}
+    assert "side by side" in agents.run(api, many)["failure_reason"]

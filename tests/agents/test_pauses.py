@@ -118,3 +118,12 @@ async def test_a_run_past_its_deadline_times_out_and_finally_still_runs(api, des
     result = runs.wait(api, run_id)
     assert (result["status"], result["failure_category"]) == ("timed_out", "time_limit")
     assert desk.notes == ["first", "last"]
+
+
+def test_a_rejection_in_a_loop_is_not_passed_over(api, desk):
+    ask = block("human_interaction", "ask", continue_on_failure=True)
+    each = block("for_loop", "each", loop_variable_reference="[1]", loop_blocks=[ask])
+    blocks = [each | {"continue_on_failure": True}, desk.note("pay", "pay")]
+    run_id = agents.start(api, agents.save(api, blocks))
+    answer(api, run_id, open_pause(api, run_id), "no")
+    assert (runs.wait(api, run_id)["status"], desk.notes) == ("terminated", [])

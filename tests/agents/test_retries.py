@@ -3,10 +3,12 @@
 import json
 import time
 
+import pytest
+
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.desk import answer, open_pause
-from tests.support.model import stop
+from tests.support.model import done, stop
 from tests.support.site import Response
 
 POLICY = {"retry_on": [{"status": "failed"}], "max_retries": 2}
@@ -119,3 +121,65 @@ def test_a_rerun_after_a_loop_goes_on_from_the_loops_last_page(api, site, desk):
     failed = agents.run(api, agent, items=[1, 2])
     desk.broken = set()
     assert rerun(api, failed)["output"]["read_output"] == {"text": "Page 2"}
+
+
+@pytest.mark.parametrize("delay_ms", [900, 3400])
+def test_a_submit_that_is_sent_late_still_counts(api, site, model, desk, delay_ms):
+    site["/"] = f"""<button onclick="setTimeout(send, {delay_ms})">Pay</button><p id=out><script>
+        const send = () => fetch("/pay", {{method: "POST"}}).then(() => (out.textContent = "Odd"))
+        </script>"""
+    site["POST /pay"] = "ok"
+
+    def brain(view):
+        if "already sent" in view.history or "Odd" in view.page:
+            return stop("Unsure")
+        return [view.do("click", "Pay"), {"do": "wait", "text": "Odd"}]
+
+    model.brain = brain
+    pay = block("navigation", "pay", url=site.url, navigation_goal="Pay")
+    agent = agents.save(api, [pay], retry_policy={"retry_on": [{"status": "terminated"}]})
+    assert agents.run(api, agent)["attempt"] == 2
+    assert len(site.received("/pay")) == 1
+
+
+def test_a_refused_tracker_does_not_undo_the_order_beside_it(api, site, model):
+    site["/"] = """<button onclick="fetch('/track', {method: 'POST'});
+        fetch('/order', {method: 'POST'}).then(() => (out.textContent = 'Placed'))">Order</button>
+        <p id=out>"""
+    site["POST /order"], site["POST /track"] = "ok", Response(status=429)
+    model.brain = lambda v: done("Placed") if "Placed" in v.page else [v.do("click", "Order")]
+    order = block("navigation", "order", url=site.url, navigation_goal="Order")
+    agents.complete(api, agents.save(api, [order]))
+
+
+def test_a_restored_page_neither_saves_again_nor_shows_its_password(api, site, desk):
+    site["/"] = """<form action=/in><input id=p name=p type=password><button>Go</button></form>"""
+    site["/in"] = lambda request: (
+        f"""Key {request.query["p"]}
+        <input type=checkbox aria-label=Remind onchange="fetch('/remind', {{method: 'POST'}})">"""
+    )
+    site["POST /remind"] = "ok"
+    secret = {"username": "ada", "password": "opensesame"}
+    body = {"name": "restored", "credential_type": "password", "credential": secret}
+    login = api.post("/v1/credentials", json=body).json()["credential_id"]
+    enter = f"""await page.goto("{site.url}")
+await page.fill("#p", login.password)
+await page.click("button")
+await page.check("input")"""
+    read = "seen = [page.url, await page.inner_text('body'), await page.is_checked('input')]"
+    blocks = [
+        block("code", "enter", code=enter),
+        desk.check("check", "x"),
+        block("code", "read", code=read),
+    ]
+    desk.broken = {"x"}
+    failed = agents.run(
+        api, agents.save(api, blocks, [parameter("login", "credential_id")]), login=login
+    )
+    desk.broken = set()
+    address, text, checked = rerun(api, failed)["output"]["read_output"]["seen"]
+    assert (address, text.strip()) == (
+        f"{site.url}/in?p={{{{login.password}}}}",
+        "Key {{login.password}}",
+    )
+    assert (checked, len(site.received("/remind"))) == (True, 1)

@@ -199,3 +199,23 @@ def test_the_old_page_is_not_acted_on_while_the_next_is_slow(learn, site):
     show(1500)
     assert again()["mode"] == "replay"
     assert len(site.received("/send")) == 2
+
+
+def test_evidence_inside_a_refusal_does_not_complete_a_replay(learn, site):
+    site["/"], site["POST /"] = "<form method=post><button>Claim", "Your claim: approved"
+    again = learn(
+        lambda v: done("approved") if "approved" in v.page else [v.do("click", "Claim")], "Claim"
+    )
+    assert again()["mode"] == "replay"
+    site["POST /"] = "Your claim: not approved"
+    assert again(ai_fallback=False)["failure_category"] == "replay_mismatch"
+
+
+def test_raised_cents_are_not_read_as_more_digits(learn, site):
+    site["/"] = "<p>Price: $120"
+    answer = done("Price", changed=False, data={"price": 120}, labels={"price": "Price"})
+    again = learn(lambda view: answer, "Read the price")
+    site["/"] = "<p>Price: $130"
+    assert again()["output"] == {"price": 130}
+    site["/"] = "<p>Price: $12<sup>99</sup>"
+    assert again(ai_fallback=False)["failure_category"] == "replay_mismatch"

@@ -14,6 +14,7 @@ from playwright.async_api import Error as PlaywrightError
 from pydantic import BaseModel
 
 from gofer_browser import runtime
+from gofer_browser.secrets import Secrets
 from gofer_browser.tabs import NAVIGATION_S, Tabs
 from gofer_browser.witness import Snapshot, Witness
 from gofer_common.bus import Request
@@ -36,14 +37,15 @@ class State(BaseModel, hide_input_in_errors=True):
     url: str
     lines: list[str]
     fields: list[list[Any]]
+    typed: list[tuple[str, str, str]]  # see Secrets.typed
 
 
 class Checkpoints:
     def __init__(
-        self, platform: Platform, org_id: str, context: BrowserContext, tabs: Tabs
+        self, platform: Platform, secrets: Secrets, context: BrowserContext, tabs: Tabs
     ) -> None:
         self._platform = platform
-        self._org_id = org_id
+        self._secrets = secrets
         self._context = context
         self._tabs = tabs
         self._storage: dict[str, Any] = {}
@@ -65,6 +67,7 @@ class Checkpoints:
             url=self._tabs.posted_from.get(current, current.url),  # never post again
             lines=[line for line in page.text.splitlines() if line not in self._flash],
             fields=page.fields,
+            typed=list(self._secrets.typed),
         )
         self._uploads.append(asyncio.create_task(self._upload(key, json.dumps(state.model_dump()))))
 
@@ -81,6 +84,7 @@ class Checkpoints:
             sealed[:_NONCE_BYTES], sealed[_NONCE_BYTES:], key.encode()
         )
         state = State(**json.loads(plain))
+        await self._secrets.recall(state.typed)
         await self._context.add_cookies(state.cookies)
         await self._restore_storage(state.storage)
         if not with_page:
@@ -91,10 +95,24 @@ class Checkpoints:
             await page.goto(address, wait_until="commit", timeout=NAVIGATION_S * 1000)
             await self._tabs.settle()
             if not _difference(state, await witness.snapshot(), with_fields=False):
-                await runtime.call(page.main_frame, "refill", state.fields)
+                await self._refill(state.fields)
         await self._tabs.settle()
         mismatch = _difference(state, await witness.snapshot(), with_fields=True)
         return Restored(found=True, url=page.url, mismatch=mismatch)
+
+    async def _refill(self, fields: list[list[Any]]) -> None:
+        """A field that saves itself has done so already, and must not send again."""
+
+        async def reads_only(route: Route) -> None:
+            await (route.continue_() if route.request.method == "GET" else route.abort())
+
+        page = self._tabs.current
+        await page.route("**/*", reads_only)
+        try:
+            await runtime.call(page.main_frame, "refill", fields)
+            await self._tabs.settle()
+        finally:
+            await page.unroute("**/*", reads_only)
 
     async def _restore_storage(self, storage: dict[str, Any]) -> None:
         """Each origin is opened as an empty page that never reaches the network."""
@@ -120,7 +138,9 @@ class Checkpoints:
 
     async def _key(self) -> AESGCM:
         if self._cipher is None:
-            key = await self._platform.bus.call(vault.DATA_KEY, Request(org_id=self._org_id))
+            key = await self._platform.bus.call(
+                vault.DATA_KEY, Request(org_id=self._secrets.block.org_id)
+            )
             self._cipher = AESGCM(bytes.fromhex(key.value))
         return self._cipher
 

@@ -7,7 +7,6 @@ from contextlib import suppress
 from cachetools import LRUCache
 from playwright.async_api import Download
 from playwright.async_api import Error as PlaywrightError
-from sqlmodel import col, update
 
 from gofer_browser import observer, runtime
 from gofer_browser.actions import PERFORMERS
@@ -20,6 +19,7 @@ from gofer_browser.files import Files
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.rules import pick_row
 from gofer_browser.secrets import Secrets
+from gofer_browser.sends import Sends
 from gofer_browser.tabs import Tabs
 from gofer_browser.witness import Witness
 from gofer_common.bus import Message
@@ -28,7 +28,6 @@ from gofer_common.contracts import browser
 from gofer_common.contracts.actions import PageCall
 from gofer_common.errors import InvalidError, RefusedError, SupersededError, UnreachableError
 from gofer_common.platform import Platform
-from gofer_common.tables import JournalEntry
 
 _DOWNLOAD_STARTS_S = 20
 _LEAVES_S = 8
@@ -46,9 +45,11 @@ class Session:
         self.camera = Camera(platform, request.org_id, request.run_id)
         self.tabs = Tabs(window, self._on_download, self.camera.watch)
         self.witness = Witness(self.tabs, self.files)
-        self.checkpoints = Checkpoints(platform, request.org_id, window.context, self.tabs)
+        self.checkpoints = Checkpoints(platform, self.secrets, window.context, self.tabs)
         self.turn = asyncio.Lock()
         self._platform = platform
+        self._sends = Sends(platform.db)
+        self.tabs.traffic.on_write = self._sends.on_write
         self._epoch = 0
         self._outcomes: LRUCache[str, browser.Outcome] = LRUCache(_RECALLED)
         self._documents: dict[str, tuple[SeenFrame, str]] = {}
@@ -104,7 +105,7 @@ class Session:
         outcome = browser.Outcome(url=tabs.current.url)
         hand = Hand(self._platform, tabs, files, self.secrets, tabs.current.main_frame)
         sent, navigations, saved = traffic.sent, tabs.navigations, len(files.saved)
-        traffic.rejections.clear()
+        traffic.answers.clear()
         tabs.declined, tabs.failed_navigation, tabs.follows_popups = None, None, True
         files.command_id = act.command_id
         try:
@@ -122,7 +123,14 @@ class Session:
 
         outcome.performed, outcome.value = hand.performed, hand.value
         outcome.sent = hand.performed and traffic.sent > sent and not act.action.only_looks
-        outcome.rejected = next(iter(traffic.rejections.values()), None) if outcome.sent else None
+        if outcome.sent:
+            outcome.rejected = traffic.rejection()
+            if not outcome.rejected and (
+                failed := [s for s in traffic.answers.values() if s >= 400]
+            ):
+                tabs.notes.append(f"One of its requests was answered with HTTP {failed[0]}.")
+        elif hand.performed and act.action.may_commit and not act.repeatable:
+            self._sends.stayed_silent(act.command_id, outcome.fingerprint)
         outcome.navigated = tabs.navigations > navigations
         outcome.downloads = [file.name for file in files.saved[saved:]]
         outcome.notes, tabs.notes = tabs.notes[:10], []
@@ -138,21 +146,11 @@ class Session:
         """What a later try needs, if this browser is lost: the proof, and the state."""
         now = await self.witness.snapshot()
         lines, outcome.errors = self.witness.news(command_id, now)
+        if outcome.navigated and (status := self.tabs.statuses.get(self.tabs.current, 0)) >= 400:
+            outcome.errors.append(f"the page that followed has the status HTTP {status}")
         outcome.appeared = "\n".join(lines)[:_APPEARED_CHARS]
         outcome.checkpoint = f"{self.block.org_id}/{self.block.run_id}/checkpoints/{command_id}"
         await self.checkpoints.save(outcome.checkpoint, now, passing=lines)
-
-    async def _arm(self, act: browser.Act, outcome: browser.Outcome) -> None:
-        """Until the journal says "started", a later try knows for sure that nothing was sent."""
-        known = self.secrets.scrub_message(outcome).model_dump(include={"url", "fingerprint"})
-        armed = await self._platform.db.execute(
-            update(JournalEntry)
-            .where(col(JournalEntry.id) == act.command_id, col(JournalEntry.state) == "intended")
-            .values(state="started", outcome=known)
-            .returning(col(JournalEntry.id))
-        )
-        if not armed.first():
-            raise ActionError("it was called off")
 
     async def _perform(self, hand: Hand, act: browser.Act, outcome: browser.Outcome) -> None:
         action, tabs, files = act.action, self.tabs, self.files
@@ -164,18 +162,27 @@ class Session:
             what = hand.aimed.get("submission") or outcome.url
             keys = getattr(action, "keys", "enter").lower().replace("enter", "")
             outcome.fingerprint = hashlib.sha256(f"{keys} {what}".encode()).hexdigest()[:32]
-            if outcome.fingerprint in act.forbidden:
+            if outcome.fingerprint in (*act.forbidden, *(() if act.again else self._sends.late)):
                 raise ActionError("not done: exactly this was already sent in this run", "repeat")
             await hand.ask("revertedField")
         if action.may_commit or (self.witness.first is None and action.do != "goto"):
             await self.witness.before(act.command_id)
 
         if action.may_commit and not act.repeatable:
-            await self._arm(act, outcome)
+            await self._sends.arm(act.command_id, self.secrets.scrub_message(outcome))
 
-        started, navigations = files.started, tabs.navigations
+        started, navigations, sent = files.started, tabs.navigations, tabs.traffic.sent
         await PERFORMERS[action.do](hand, action)
         await tabs.settle(hand.frame)
+        with suppress(runtime.FrameGoneError):
+            # With no effect so far, a timer that the action started may yet be its submit.
+            while (
+                action.may_commit
+                and (started, navigations, sent)
+                == (files.started, tabs.navigations, tabs.traffic.sent)
+                and await runtime.call(hand.frame, "slowTimerPending")
+            ):
+                await tabs.settle(hand.frame)
         if tabs.declined is not None:
             raise ActionError(
                 f'a dialog asked "{tabs.declined}" and was declined; if the task wants that, '

@@ -20,7 +20,8 @@ class Traffic:
     def __init__(self, context: BrowserContext) -> None:
         self.sent = 0
         self.activity = 0  # rises with each awaited request and each navigation
-        self.rejections: dict[str, int] = {}  # address of a write -> its error status
+        self.answers: dict[str, int] = {}  # address of a write to the site -> its last status
+        self.on_write: Callable[[], None] = lambda: None
         self._deadlines: dict[object, float] = {}  # what is awaited -> until when
         self._polls: set[str] = set()
         self._changed = asyncio.Event()
@@ -38,6 +39,11 @@ class Traffic:
         self._deadlines.pop(what, None)
         self._changed.set()
 
+    def rejection(self) -> int | None:
+        """Only if the site refused every write: beside a refused one, another may be the submit."""
+        statuses = list(self.answers.values())
+        return statuses[0] if statuses and min(statuses) >= 400 else None
+
     def give_up(self, page: Page) -> None:
         """A page that has closed or crashed finishes nothing."""
         for what in list(self._deadlines):
@@ -48,6 +54,7 @@ class Traffic:
     def watch_socket(self, socket: WebSocket) -> None:
         def count(_: object) -> None:
             self.sent += 1
+            self.on_write()
             self.expect(socket, 0.5)
 
         socket.on("framesent", count)
@@ -81,15 +88,15 @@ class Traffic:
     def _on_request(self, request: Request) -> None:
         writes = request.method not in _SAFE_METHODS
         self.sent += writes and (request.resource_type != "ping" or _is_first_party(request))
+        if writes and _is_first_party(request):
+            self.on_write()
         if request.resource_type in _AWAITED and _endpoint(request) not in self._polls:
             self.expect(request, _WRITE_S if writes and _is_first_party(request) else _READ_S)
 
     def _on_response(self, response: Response) -> None:
         request = response.request
         if request.method not in _SAFE_METHODS and _is_first_party(request):
-            self.rejections.pop(request.url, None)
-            if response.status >= 400:
-                self.rejections[request.url] = response.status
+            self.answers[request.url] = response.status
         if response.headers.get("content-type", "").startswith("text/event-stream"):
             self.done(request)
 

@@ -81,7 +81,7 @@ class Witness:
         )
 
     async def verify(self, request: Verify) -> Verified:
-        deadline = time.monotonic() + PATIENCE_S * request.patient
+        deadline = time.monotonic() + PATIENCE_S * request.replayed
         while True:
             await self._files.finish()
             verified = self._compare(request, await self.snapshot())
@@ -96,10 +96,22 @@ class Witness:
         before = (self._before.get(request.since) if request.since else self.first) or now
         sightings = []
         for quote in request.quotes:
-            found, earlier = (quotes.occurrences(quote, each.text) for each in (now, before))
+            found, earlier = (
+                quotes.occurrences(quote, each.text, request.replayed) for each in (now, before)
+            )
             new = [text for text in found if found.count(text) > earlier.count(text)]
-            text = " ".join((new or found)[0].split()) if found else None
-            sightings.append(Sighting(text=text, fresh=bool(new)))
+            sighting = Sighting(text=None, fresh=bool(new))
+            if found:
+                # A short quote may stand in an old line too: look among the new ones first.
+                added = "\n".join(
+                    Counter(now.text.splitlines()) - Counter(before.text.splitlines())
+                )
+                best = (new or found)[0]
+                sighting.text = " ".join(best.split())
+                sighting.lines = quotes.lines_around(best, added if best in added else now.text)[
+                    :10
+                ]
+            sightings.append(sighting)
         return Verified(
             url=now.url,
             url_is_fresh=now.url != before.url,

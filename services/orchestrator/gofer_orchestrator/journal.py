@@ -25,7 +25,12 @@ _STILL_OURS = (
 )
 # Built once: building a statement takes longer than running it.
 _INTEND = _TABLE.insert().from_select(list(_NEW), _STILL_OURS).returning(_TABLE.c.id)
-_CONCLUDE = _TABLE.update().where(_TABLE.c.id == bindparam("entry_id"))
+# The worker may already have credited the action with a late request.
+_CONCLUDE = (
+    _TABLE.update()
+    .where(_TABLE.c.id == bindparam("entry_id"))
+    .values(committed=_TABLE.c.committed | bindparam("sent"))
+)
 
 
 class Journal:
@@ -90,8 +95,10 @@ class Journal:
         entry.state = "unknown" if unknown else "failed" if outcome.error else "done"
         entry.committed = committed and not unknown
         entry.outcome = outcome.model_dump(mode="json", exclude_defaults=True)
-        changes = entry.model_dump(include={"state", "committed", "outcome", "summary"})
-        await self._platform.db.execute(_CONCLUDE, {"entry_id": entry.id, **changes})
+        changes = entry.model_dump(include={"state", "outcome", "summary"})
+        await self._platform.db.execute(
+            _CONCLUDE, {"entry_id": entry.id, "sent": entry.committed, **changes}
+        )
         event = Event(
             type="action",
             run_id=entry.run_id,

@@ -118,10 +118,17 @@ class Variables:
             and parameter.workflow_parameter_type == "file_url"
         }
 
+    def not_ahead(self, names: Iterable[str]) -> list[str]:
+        """Without the bare labels of this block and later ones, which may be just words."""
+        blocks = self._ctx.program.blocks
+        ahead = {label for label, placed in blocks.items() if placed.order >= self._order}
+        own_body = {label for label in ahead if self._ctx.row.label in blocks[label].loops}
+        return [name for name in names if name not in ahead - own_body]
+
     async def mentioned_in(self, text: str) -> dict[str, Any]:
         """What plain language refers to: the names in it, the block's inputs, the loop's item."""
         words = re.findall(r"\w+", re.sub(r"\{\{.*?\}\}", "", text))
-        named = await self.load([*words, "current_value"])
+        named = await self.load([*self.not_ahead(words), "current_value"])
         return {k: v for k, v in named.items() if not isinstance(v, Login)} | (
             await self.listed_inputs()
         )
@@ -180,6 +187,12 @@ class Variables:
         shared = sum(mine == its for mine, its in zip(self._loops, target.loops, strict=False))
         indexes = self._indexes[:shared]
         if shared and target.order >= self._order:
+            loop = ctx.program.blocks[self._loops[shared - 1]].block
+            if getattr(loop, "max_parallel", 1) > 1:
+                raise InvalidError(
+                    f"{label} hasn't run yet for this item, and the items of {loop.label} run side "
+                    "by side, so there is no previous one to read. Set max_parallel to 1."
+                )
             indexes[-1] -= 1
         if indexes and indexes[-1] < 0:
             raise _UnsetError

@@ -159,7 +159,7 @@ def _handle_in_loop(walk: Walk, failure: Failure) -> bool:
     if not cursor.frames or not cursor.label or failure.block_run_id is None:
         return False
     node, loop = nodes[cursor.label], nodes[cursor.frames[-1].loop]
-    skips = node.next_loop_on_failure or node.continue_on_failure or loop.next_loop_on_failure
+    skips = node.next_loop_on_failure or loop.next_loop_on_failure
     if skips and failure.stops != "run":
         _go(cursor, None)
     elif len(cursor.frames) > cursor.inherited:

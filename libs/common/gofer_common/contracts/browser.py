@@ -79,6 +79,7 @@ class Act(Command):
     rule: Rule | None = None  # how the model says that it chose the row
     effect: Effect = Effect()  # on replay: what to wait for
     repeatable: bool = False
+    again: bool = False  # it may repeat what this same try has sent
     forbidden: list[str] = []  # fingerprints that must not be sent again
 
 
@@ -124,12 +125,13 @@ class Readings(Message):
 class Verify(Command):
     quotes: list[str]
     since: str | None = None  # the command whose effect must show; unset, the first
-    patient: bool = False  # wait a while for missing quotes
+    replayed: bool = False  # each quote must be a whole line, and is waited for a while
 
 
 class Sighting(Message):
     text: str | None  # as the page has it, or None if it isn't there
     fresh: bool
+    lines: list[str] = []  # that it stands in
 
 
 class Verified(Message):

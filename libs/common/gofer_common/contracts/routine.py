@@ -94,7 +94,7 @@ class Finish(Strict):
     """The evidence that a replay gathers afresh."""
 
     page: str
-    quotes: list[str] = []  # `{#}` stands for a number or id, `{field}` for a field as shown
+    quotes: list[str] = []  # whole lines; `{#}` is a number or id, `{field}` a field as shown
     url: bool = False  # arriving on `page` is itself evidence
     files: list[str] = []  # the extension of each file that must have been downloaded
     fresh: bool = True  # some evidence must have appeared through the run's own actions

@@ -140,7 +140,10 @@ async def list_runs_of_agent(
 
 
 def _in_utc_unless_said(moment: datetime) -> datetime:
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise InvalidError(f"{moment.isoformat()} is outside the range of dates.") from None
 
 
 def _summary(run: Run) -> AgentRunSummary:

@@ -90,7 +90,7 @@ function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
 
 Object.defineProperty(window, "__gofer", {
   value: Object.freeze({
-    observe, aim, quiet, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
+    observe, aim, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
     revertedField, selectNative, aimAtOption, scrollAround,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),

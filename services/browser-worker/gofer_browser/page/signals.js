@@ -51,12 +51,16 @@ wrap(EventTarget.prototype, "addEventListener", (add, target, args) => {
 const timers = new Set();
 let longestTimerMs = 250;
 let timerDepth = 0;
+const slowTimers = new Set(); // longer ones, waited for only if the action seems to have done nothing
+let actionBegan = -Infinity;
+const SLOW_TIMER_MS = 3000;
 
 wrap(window, "setTimeout", (set, _, [callback, delay, ...rest]) => {
   if (typeof callback !== "function") return set.call(window, callback, delay, ...rest);
   const depth = timerDepth + 1;
   const id = set.call(window, function (...args) {
     timers.delete(id);
+    slowTimers.delete(id);
     timerDepth = depth;
     try {
       return callback.apply(this, args);
@@ -65,11 +69,13 @@ wrap(window, "setTimeout", (set, _, [callback, delay, ...rest]) => {
     }
   }, delay, ...rest);
   if (depth <= 2 && !(delay > longestTimerMs)) timers.add(id);
+  else if (depth === 1 && delay <= SLOW_TIMER_MS && window.event?.isTrusted) slowTimers.add(id);
   return id;
 });
 
 wrap(window, "clearTimeout", (clear, _, [id]) => {
   timers.delete(id);
+  slowTimers.delete(id);
   return clear.call(window, id);
 });
 
@@ -77,6 +83,8 @@ let settledAt = 0;
 
 function beginAction() {
   timers.clear();
+  slowTimers.clear();
+  actionBegan = performance.now();
   longestTimerMs = 600;
   settledAt = mutations;
 }
@@ -107,4 +115,11 @@ async function quiet() {
     if (!((timers.size && waited < 1300) || (changing && waited < 400))) return;
     await nextFrame();
   }
+}
+
+// Whether such a timer was pending; if so, it returns a frame later.
+async function slowTimerPending() {
+  if (!slowTimers.size || performance.now() - actionBegan > 2 * SLOW_TIMER_MS) return false;
+  await nextFrame();
+  return true;
 }

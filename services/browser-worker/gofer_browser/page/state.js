@@ -24,6 +24,7 @@ const fieldValues = (page) => page.controls.filter(isField).map((control) => [co
 
 // Puts saved entries back, as a browser does after a crash.
 async function refill(saved) {
+  beginAction();
   for (const [index, [name, value]] of saved.entries()) {
     const control = buildTreeIfChanged().controls.filter(isField)[index];
     if (control?.name !== name || JSON.stringify(fieldValue(control)) === JSON.stringify(value)) continue;

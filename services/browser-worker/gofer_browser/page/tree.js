@@ -67,11 +67,13 @@ function buildTree() {
     } else if (tag === "img") node.kids = shown && el.alt ? [` ${el.alt} `] : [];
     else if (!isNativeField(el) && role !== "textbox") {
       const legible = shown && !faded && style.fontSize !== "0px";
-      const spaced = display === "inline-block" || display === "inline-flex";
+      // Raised or smaller digits are cents or a footnote, not more digits of the same number.
+      const setApart = display === "inline" && (style.verticalAlign !== "baseline" || style.fontSize !== around.fontSize);
+      const spaced = display === "inline-block" || display === "inline-flex" || setApart;
       if (spaced) node.kids.push(" ");
       for (const child of childrenOf(el)) {
         if (child.nodeType === Node.TEXT_NODE && legible) node.kids.push(child.data);
-        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer, faded });
+        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer, faded, fontSize: style.fontSize });
         if (kid) node.kids.push(kid);
       }
       if (spaced) node.kids.push(" ");

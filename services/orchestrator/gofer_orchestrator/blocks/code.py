@@ -40,15 +40,18 @@ class Code(Block):
         return code
 
     async def run(self, ctx: Context) -> BlockResult:
-        used = {node.id for node in ast.walk(ast.parse(self.code)) if isinstance(node, ast.Name)}
+        named = [node for node in ast.walk(ast.parse(self.code)) if isinstance(node, ast.Name)]
+        used = {node.id for node in named}
+        assigned = {node.id for node in named if isinstance(node.ctx, ast.Store)}
         # A block labelled `open` or `sum` must not hide Python's own; `open_output` still works.
         hiding = {label for label in ctx.program.blocks if hasattr(builtins, label)}
-        names = [*self.parameter_keys, *sorted(used - hiding - {"page"})]
+        names = [*self.parameter_keys, *ctx.variables.not_ahead(sorted(used - hiding - {"page"}))]
         variables = await ctx.variables.load(names, logins=True)
         with_fields = [
             name for name, value in variables.items() if isinstance(value, Login | Output)
         ]
-        said = await host.run(self.code, variables, with_fields, Page(ctx).call)
+        only_read = list(variables.keys() - assigned)
+        said = await host.run(self.code, variables, with_fields, only_read, Page(ctx).call)
         if said.printed.strip():
             await ctx.tell(f"{self.label} printed: {said.printed[-4000:].rstrip()}")
         if said.output is None:

@@ -35,5 +35,4 @@ class Loop(Block):
         if ctx.broken is None:
             return BlockResult(status="completed", output=output)
         cause = await outputs.failure_of(ctx.platform, ctx.row.org_id, ctx.broken)
-        stops = "run" if cause.stops == "run" else None
-        return cause.model_copy(update={"output": output, "stops": stops})
+        return cause.model_copy(update={"output": output})

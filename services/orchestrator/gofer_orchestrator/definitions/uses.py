@@ -134,7 +134,8 @@ class Uses:
 
     def _code(self, path: Path, code: Any) -> None:
         try:
-            ast.parse(code if isinstance(code, str) else "")
+            source = code if isinstance(code, str) else ""
+            compile(source, "code", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)
         except SyntaxError as error:
             message = f"The code is not valid Python, on its line {error.lineno}: {error.msg}."
             self._report.fault(path, message, "In YAML, write it as a block: `code: |`.")

@@ -22,6 +22,7 @@ class Findings:
     url_is_fresh: bool
     files: list[str]
     evidence: list[Evidence] = field(default_factory=list)
+    lines: dict[str, list[str]] = field(default_factory=dict)  # by quote: those that it stands in
     missing: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # shown or answered since the last commit
     committed: bool = False  # by a submit; a field that saves itself may show nothing new
@@ -32,14 +33,14 @@ class Findings:
         return any(each.fresh for each in self.evidence)
 
 
-async def gather(bench: Workbench, claims: list[str], patient: bool = False) -> Findings:
+async def gather(bench: Workbench, claims: list[str], replayed: bool = False) -> Findings:
     """Look for each claim: the name of a downloaded file, the page's address, or a quote."""
     last = next(reversed(bench.journal.commits), None)
     # The page that followed an earlier try's commit may be gone; the journal has what it showed.
     recalled = outcome_of(last) if last and last.epoch != bench.ctx.row.epoch else Outcome()
     texts = [_MARKUP.sub("", claim) for claim in claims]
     seen = await bench.browser.call(
-        browser.VERIFY, quotes=texts, since=last and last.id, patient=patient
+        browser.VERIFY, quotes=texts, since=last and last.id, replayed=replayed
     )
     findings = Findings(
         seen.url,
@@ -61,13 +62,14 @@ async def gather(bench: Workbench, claims: list[str], patient: bool = False) -> 
                 Evidence(kind="person" if by_person else "text", value=value, fresh=True)
             )
         elif sighting.text and not re.fullmatch(r"\S+\.(pdf|csv|xlsx?|zip|docx)", claim, re.I):
+            findings.lines[sighting.text] = sighting.lines
             findings.evidence.append(
                 Evidence(kind="text", value=sighting.text, fresh=sighting.fresh)
             )
         else:  # a file's name on the page doesn't show that it was downloaded
             findings.missing.append(claim)
     if last:
-        findings.errors = seen.errors or recalled.errors
+        findings.errors = seen.errors or recalled.errors or _status_errors(outcome_of(last))
         if status := outcome_of(last).rejected:
             findings.errors.append(f"the site answered HTTP {status} to {last.summary}")
     later = [e for e in bench.journal.entries if not last or e.position > last.position]
@@ -108,3 +110,8 @@ def of_actions(entries: list[JournalEntry]) -> BlockResult:
         return BlockResult(status="failed", failure_reason=reason, failure_category="unverified")
     proof = [Evidence(kind="action", value=entry.summary, fresh=True) for entry in entries]
     return BlockResult(status="completed", evidence=proof)
+
+
+def _status_errors(outcome: Outcome) -> list[str]:
+    """An error page stays a failure even where its text doesn't look like one."""
+    return [error for error in outcome.errors if "HTTP" in error and not outcome.rejected]

@@ -49,6 +49,7 @@ async def execute(
         command_id=entry.id,
         action=action,
         repeatable=repeatable,
+        again=again,
         forbidden=forbidden,
         **options,
     )

@@ -17,6 +17,7 @@ from gofer_orchestrator.engine.reply import Done, Move
 from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.routines import extractor
 
+_MAX_LINE = 500
 _NOTHING_TO_DERIVE = ("scroll", "back", "wait")
 
 
@@ -108,7 +109,9 @@ class Recorder:
             )
             shown = record.shown
         telling = [each for each in findings.evidence if each.fresh or not findings.fresh]
-        texts = [each.value for each in telling if each.kind == "text"]
+        # Whole lines, since the words around a quote may reverse it: "Not approved".
+        quoted = [line for each in telling for line in findings.lines.get(each.value, [])]
+        texts = [line for line in dict.fromkeys(quoted) if len(line) <= _MAX_LINE]
         if done.changed:
             texts = [_generalized(text, job.goal, shown) for text in texts]
         elif learned or findings.files:

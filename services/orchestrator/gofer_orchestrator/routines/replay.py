@@ -93,7 +93,7 @@ async def _finish(bench: Workbench, finish: Finish) -> BlockResult:
     quotes = finish.quotes
     for name, text in record.shown.items() if record else ():
         quotes = [quote.replace(f"{{{name}}}", text) for quote in quotes]
-    findings = await evidence.gather(bench, quotes, patient=True)
+    findings = await evidence.gather(bench, quotes, replayed=True)
     here = places.pattern(findings.url, bench.job.home)
     if here != finish.page:
         raise MismatchError(f"it ended on {here}, not on {finish.page}")

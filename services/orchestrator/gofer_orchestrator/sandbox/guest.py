@@ -133,9 +133,17 @@ class Expectation:
         raise TimeoutError("no download started")
 
     @property
-    async def value(self) -> Fields | None:
+    async def value(self) -> Download | None:
         names = self._page._host.downloads[self._before :]
-        return Fields(suggested_filename=names[0]) if names else None
+        return Download(names[0]) if names else None
+
+
+class Download:
+    def __init__(self, name: str) -> None:
+        self.suggested_filename = name
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(f"a download has no {name!r}: it is already among the run's files")
 
 
 class Tail(io.TextIOBase):
@@ -164,11 +172,11 @@ def as_data(value: Any) -> Any:
     raise TypeError(f"a {type(value).__name__} is not JSON")
 
 
-def outputs(scope: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+def outputs(scope: dict[str, Any], only_read: list[str]) -> dict[str, Any]:
     """The variables that the code has set. Modules, functions and other objects are left out."""
     found = {}
     for name, value in scope.items():
-        if not name.startswith("_") and not (name in given and given[name] is value):
+        if not name.startswith("_") and name not in only_read:
             try:
                 found[name] = json.loads(json.dumps(value, default=as_data))
             except (TypeError, ValueError):
@@ -206,7 +214,7 @@ def main() -> None:
             import asyncio
 
             asyncio.run(waiting)
-        host.send({"output": outputs(scope, given), "printed": printed.text})
+        host.send({"output": outputs(scope, job["only_read"]), "printed": printed.text})
     except BaseException as error:
         scope.clear()  # frees memory to report a MemoryError with
         host.send({"error": explain(error, job["code"]), "printed": printed.text})

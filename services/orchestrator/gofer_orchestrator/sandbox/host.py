@@ -41,15 +41,19 @@ async def run(
     code: str,
     variables: dict[str, Any],
     with_fields: list[str],
+    only_read: list[str],
     on_call: Callable[[list[Call]], Awaitable[Outcome]],
 ) -> Said:
-    """`with_fields` names the variables whose keys are attributes too."""
+    """`with_fields` names the variables whose keys are attributes too, and `only_read`
+    those that are no output.
+    """
     process = await jail.start()
     assert process.stdin and process.stdout and process.stderr
     job = {
         "code": code,
         "globals": variables,
         "fields": with_fields,
+        "only_read": only_read,
         "api": _API,
         "limits": _LIMITS,
     }

@@ -119,7 +119,7 @@ class Run(Actions):
             require(not (self._committed and errors), f"the page shows an error: {errors}")
             is_new = url and now.url != before.url
             for quote in quotes:
-                found, earlier = occurrences(quote, now.text), occurrences(quote, before.text)
+                found, earlier = (occurrences(quote, each.text, True) for each in (now, before))
                 require(found, f'"{quote}" is not on the page')
                 is_new |= any(found.count(text) > earlier.count(text) for text in found)
             require(is_new or not fresh, "it was on the page already")
