@@ -1,7 +1,6 @@
 """Reading the stack's Mailpit, and an SMTP server of a test's own."""
 
 import json
-import socket
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
 
@@ -12,10 +11,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as holder:
-        return holder.getsockname()[1]
+from tests.support.site import free_port
 
 
 def mailpit(stack, subject):

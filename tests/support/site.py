@@ -1,5 +1,6 @@
 """A web site on loopback that remembers what it received."""
 
+import socket
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -24,6 +25,11 @@ class Response:
     body: str | bytes = ""
     status: int = 200
     headers: dict = field(default_factory=dict)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def redirect(path, **headers):

@@ -1,7 +1,6 @@
 """A stack whose five services are processes of their own, so that each can be killed alone."""
 
 import json
-import socket
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,6 +9,7 @@ import httpx
 import psutil
 
 from gofer_cli.hosting import SERVICES
+from tests.support.site import free_port
 from tests.support.stack import GOFER, Stack, wait_for
 
 _SERVERS_ONLY = "from gofer_cli import hosting, main; hosting.SERVICES.clear(); main.main()"
@@ -29,8 +29,7 @@ class SplitStack(Stack):
     def __init__(self, home, env=None):
         super().__init__(home, env)
         self.services = {}
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.api_port = probe.getsockname()[1]
+        self.api_port = free_port()
 
     def start(self):
         super().start()

@@ -3,7 +3,6 @@
 import asyncio
 import base64
 import hmac
-import socket
 import subprocess
 import threading
 import time
@@ -17,7 +16,7 @@ from minio import Minio
 
 from gofer_cli.stack import cache
 from tests.support.agents import block
-from tests.support.site import Response, Site, attachment
+from tests.support.site import Response, Site, attachment, free_port
 
 S3_KEY_ID, S3_KEY = "AKIAUPLOADS", "s3/Secret+Key0123"
 AZURE_KEY = base64.b64encode(b"an azure account key").decode()
@@ -33,11 +32,6 @@ def saving(site, files):
         fields = {"url": site.url + path, "save_response_as_file": True, "download_filename": name}
         blocks.append(block("http_request", f"get{number}", **fields))
     return blocks
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

@@ -39,7 +39,8 @@ function linesOf(node) {
   if (node.localName === "img") return ` ${node.alt} `;
   if (!texts.has(node)) {
     const text = node.matches(FIELD) ? " " : kidsOf(node).map(linesOf).join("");
-    const padded = node.matches("a[href],button,sup,sub") || getComputedStyle(node).display !== "inline";
+    const padded =
+      node.matches("a[href],button,sup,sub") || getComputedStyle(node).display !== "inline";
     texts.set(node, isBlock(node) ? `\n${text}\n` : padded ? ` ${text} ` : text);
   }
   return texts.get(node);
