@@ -1,5 +1,6 @@
 """Adding a file to a run's downloads, from the browser or from a block."""
 
+import re
 from typing import IO
 
 from sqlalchemy import func
@@ -20,20 +21,20 @@ async def save_download(
     filename: str,
     content: bytes | IO[bytes],
     action_id: str | None = None,
+    document: str | None = None,
 ) -> Artifact:
     """Never overwrites. The same bytes under the same name, as a retry fetches, are kept once."""
     name = safe_name(filename)
     artifact = await platform.store.put(org_id, run_id, "download", name, content)
-    artifact.action_id = action_id
+    artifact.action_id, artifact.document = action_id, document
     files = Artifact.run_id == run_id, Artifact.kind == "download"
     async with platform.db.transaction() as session:
         # The items of a parallel loop may be saving the same name.
         await session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(run_id, 0))))
-        same = owned(Artifact, org_id).where(
-            *files, Artifact.filename == name, Artifact.sha256 == artifact.sha256
-        )
-        if earlier := (await session.exec(same)).first():
-            return earlier
+        same = owned(Artifact, org_id).where(*files, Artifact.sha256 == artifact.sha256)
+        for earlier in await session.exec(same):
+            if name in (earlier.filename, re.sub(r" \(\d+\)(?=(\.\w+)?$)", "", earlier.filename)):
+                return earlier
         taken = await session.exec(
             select(Artifact.filename).where(Artifact.org_id == org_id, *files)
         )

@@ -16,6 +16,8 @@ _ENTRY = re.compile(
     rf"|(?P<bare>{_BARE})(?:[ \t]*+\((?P<comment>[^()\r\n]*+)\))?"
 )
 _SEPARATORS = re.compile(r"[\s,;]*")
+# Without quotes, `bob, Ada <…>` and `bob.x.test Ada <…>` may hide a mistyped address.
+_DOUBTFUL_NAME = re.compile(r",|\w\.[a-z]{2,}\s+\S")
 _LOCAL = re.compile(r"[\w!#$%&'*+/=?^`{|}~.-]{1,64}", re.A)
 
 
@@ -34,6 +36,11 @@ def parse(text: str, field: str) -> list[Mailbox]:
         entry = _ENTRY.match(text, gap.end())
         if not entry:
             raise InvalidError(f"{field} has no email address at {text[gap.end() :][:60]!r}.")
+        if _DOUBTFUL_NAME.search(entry["name"] or ""):
+            raise InvalidError(
+                f"{field} has {entry['name'].strip()[:60]!r}, which is no email address. "
+                "If it is all one name, put it in double quotes."
+            )
         quoted = re.sub(r"\\(.)", r"\1", entry["quoted"] or "")
         name = one_line(quoted or entry["name"] or entry["comment"] or "")[:200]
         found.append(Mailbox(_address(entry["enclosed"] or entry["bare"], field), name))

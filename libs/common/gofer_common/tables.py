@@ -269,13 +269,22 @@ class Artifact(Owned, table=True):
     __tablename__ = "artifacts"
 
     run_id: str | None = Field(default=None, foreign_key="runs.id", ondelete="CASCADE", index=True)
-    action_id: str | None = None  # the journal entry that it shows or came from
+    action_id: str | None = None  # the journal entry or block run that it shows or came from
+    document: str | None = None  # of a download: a digest of its source and name
     kind: str  # an ArtifactKind
     key: str
     filename: str = Field(sa_type=Prose)
     content_type: str
     size: int = Field(sa_type=BigInteger)
     sha256: str
+
+
+class Delivery(Owned, table=True):
+    """A file that a run of the agent has delivered. The id is `deliveries.key_of` it."""
+
+    __tablename__ = "deliveries"
+
+    agent_id: str = Field(foreign_key="agents.id", ondelete="CASCADE")
 
 
 class RoutineVersion(Owned, table=True):

@@ -1,9 +1,8 @@
 """The files of a session: those that it downloads, and those that it may upload."""
 
 import asyncio
-import re
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import IO
 
@@ -11,6 +10,7 @@ from playwright.async_api import Download
 from playwright.async_api import Error as PlaywrightError
 from sqlmodel import col, or_
 
+from gofer_browser.download_checks import BadDownloadError, check, identity
 from gofer_common.contracts.browser import ORIGINAL_NAME, Begin
 from gofer_common.db import owned
 from gofer_common.downloads import save_download
@@ -19,13 +19,6 @@ from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 
 DOWNLOAD_S = 600
-MAX_DOWNLOAD_BYTES = 2 * 1024**3
-_NEVER_HTML = (".pdf", ".zip", ".xlsx", ".docx", ".csv", ".png", ".jpg", ".jpeg")
-_HTML = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)", re.I)
-
-
-class BadDownloadError(Exception):
-    pass
 
 
 @dataclass(frozen=True)
@@ -88,29 +81,24 @@ class Files:
             raise BadDownloadError(f'"{name}" was still loading after {limit_s:g} s') from None
         except PlaywrightError:
             raise BadDownloadError(f'the download of "{name}" broke off') from None
-        await asyncio.to_thread(_check, path, name)
+        final_name = _renamed(name, self.block.download_name)
+        await asyncio.to_thread(check, path, final_name)
+        document = await asyncio.to_thread(identity, download.url, name, path)
         with path.open("rb") as file:
-            await self.keep(_renamed(name, self.block.download_name), file, command_id)
+            await self.keep(final_name, file, command_id, document)
 
-    async def keep(self, name: str, content: bytes | IO[bytes], command_id: str | None) -> None:
+    async def keep(
+        self,
+        name: str,
+        content: bytes | IO[bytes],
+        command_id: str | None,
+        document: str | None = None,
+    ) -> None:
+        block = self.block
         artifact = await save_download(
-            self._platform, self.block.org_id, self.block.run_id, name, content, command_id
+            self._platform, block.org_id, block.run_id, name, content, command_id, document
         )
         self.saved.append(Saved(artifact.filename, command_id))
-
-
-def _check(path: Path, name: str) -> None:
-    size = path.stat().st_size
-    if size > MAX_DOWNLOAD_BYTES:
-        raise BadDownloadError(f'"{name}" is over the limit of {MAX_DOWNLOAD_BYTES:,} bytes')
-    with path.open("rb") as file:
-        start = file.read(512)
-    if name.lower().endswith(_NEVER_HTML) and _HTML.match(start):
-        raise BadDownloadError(
-            f'"{name}" is a web page, not that file; the sign-in may have expired'
-        )
-    if name.lower().endswith(".pdf") and not size:
-        raise BadDownloadError(f'"{name}" is empty')
 
 
 def _renamed(name: str, wanted: str | None) -> str:

@@ -202,7 +202,7 @@ class Session:
         ):
             raise ActionError("no download started")
         if problems := await files.finish():
-            raise ActionError("; ".join(problems))
+            raise ActionError("; ".join(problems), "download")
 
     async def verify(self, request: browser.Verify) -> browser.Verified:
         verified = await self.witness.verify(request)

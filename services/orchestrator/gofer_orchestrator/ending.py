@@ -15,7 +15,8 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun, JournalEntry, Pause, Run, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator import outputs, sessions
+from gofer_orchestrator import deliveries, outputs, sessions
+from gofer_orchestrator.program import Program
 from gofer_orchestrator.walk import Failure, Retry
 
 _VERDICT = {"status", "failure_reason", "failure_category", "errors"}
@@ -37,6 +38,7 @@ async def finish(platform: Platform, client: Client, ref: RunRef, failure: Failu
         except InvalidError as error:
             output, result.failure_reason = None, result.failure_reason or str(error)
             result.status = "failed" if result.status == "completed" else result.status
+        await _record_deliveries(platform, run, spec, result.status == "completed")
         final = result.model_dump(include=_VERDICT)
         await db.execute(
             update(Run)
@@ -120,6 +122,13 @@ async def _output(
     if spec.is_task:
         output = (next(iter(output.values())) or {}).get("extracted_information")
     return await packing.pack(platform.store, run.org_id, run.id, output)
+
+
+async def _record_deliveries(platform: Platform, run: Run, spec: RunSpec, ok: bool) -> None:
+    blocks = {} if spec.is_task else Program(spec.agent.workflow_definition).blocks
+    if any(getattr(placed.block, "only_new", False) for placed in blocks.values()):
+        successors = {label: placed.next for label, placed in blocks.items()}
+        await deliveries.record(platform, run, successors, ok)
 
 
 async def _close_loose_ends(platform: Platform, run: Run, status: str) -> None:

@@ -12,7 +12,7 @@ from gofer_common.egress.client import guarded_client
 from gofer_common.errors import InvalidError, NotFoundError, UnreachableError
 from gofer_common.filenames import safe_name
 from gofer_common.places import origin
-from gofer_common.tables import Artifact
+from gofer_common.tables import Artifact, Run
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.http_calls import receiving
 
@@ -36,18 +36,32 @@ async def resolve(ctx: Context, reference: str) -> Artifact:
         absent = f"{reference[:200]} is not an s3_uri that this organization has uploaded."
     elif linked := re.match(own_link, reference):
         query = query.where(Artifact.id == linked[1])
-        absent = f"This organization has no file {linked[1][:100]}."
+        absent = f"{linked[1][:100]} is no upload of this organization, and no file of this run."
     elif origin(reference):
-        once = ("file", ctx.run.id, ctx.run.attempt, reference)
+        once = ("file", ctx.row.id, reference)  # another block may find it changed
         return await ctx.recent.get(once, lambda: _fetch(ctx, reference))
     else:
         raise InvalidError(
             f"{reference[:200]!r} is no file. Give an s3_uri, an http(s) address or "
             f"{DOWNLOADS}<name>."
         )
-    if artifact := await platform.db.first(query):
+    if (artifact := await platform.db.first(query)) and await _may_read(ctx, artifact):
         return artifact
     raise NotFoundError(absent)
+
+
+async def _may_read(ctx: Context, artifact: Artifact) -> bool:
+    """Uploads, and the files of this run: those of its parent, children and earlier self too."""
+    run = ctx.run
+    if artifact.run_id in (None, run.id, run.parent_run_id):
+        return True
+    maker = await ctx.platform.db.get(Run, run.org_id, artifact.run_id or "", "run")
+    earlier = run
+    while earlier.id not in (maker.id, maker.parent_run_id):
+        if earlier.rerun_of is None:
+            return False
+        earlier = await ctx.platform.db.get(Run, run.org_id, earlier.rerun_of, "run")
+    return True
 
 
 async def _fetch(ctx: Context, url: str) -> Artifact:
@@ -70,4 +84,6 @@ async def _fetch(ctx: Context, url: str) -> Artifact:
 
 async def save(ctx: Context, filename: str, content: bytes | IO[bytes]) -> Artifact:
     """Adds a download to the run, under another name if this one is taken."""
-    return await save_download(ctx.platform, ctx.run.org_id, ctx.run.id, filename, content)
+    return await save_download(
+        ctx.platform, ctx.run.org_id, ctx.run.id, filename, content, ctx.row.id
+    )

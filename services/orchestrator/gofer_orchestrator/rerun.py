@@ -21,6 +21,11 @@ async def reopen(session: AsyncSession, run: Run, program: Program) -> None:
     """For another attempt at the same run."""
     rows, entries = await _history(session, run.org_id, run.id)
     _sort_out(rows, entries, program)
+    redone = {row.id for row in rows if row.superseded}
+    redone |= {entry.id for entry in entries if entry.block_run_id in redone}
+    for file in await _downloads(session, run.org_id, run.id):
+        if file.action_id in redone:  # or its name would go on meaning the stale file
+            await session.delete(file)
 
 
 async def carry_over(session: AsyncSession, run: Run, program: Program) -> None:
@@ -41,11 +46,19 @@ async def carry_over(session: AsyncSession, run: Run, program: Program) -> None:
     session.add_all(carried.values())
     await session.flush()
     session.add_all(entry for entry in entries if entry.block_run_id in carried)
-    files = owned(Artifact, run.org_id).where(
-        Artifact.run_id == run.rerun_of, Artifact.kind == "download"
-    )
-    for file in await session.exec(files):
-        session.add(_copy(file, new_id("a"), run))
+    makers = dict(rows)
+    makers |= {old.id: rows[old.block_run_id] for old in old_entries if old.block_run_id in rows}
+    for file in await _downloads(session, run.org_id, run.rerun_of):
+        maker = makers.get(file.action_id or "")
+        if not (maker and maker.superseded):
+            copy = _copy(file, new_id("a"), run)
+            copy.action_id = maker.id if maker else None
+            session.add(copy)
+
+
+async def _downloads(session: AsyncSession, org_id: str, run_id: str) -> Sequence[Artifact]:
+    query = owned(Artifact, org_id).where(Artifact.run_id == run_id, Artifact.kind == "download")
+    return (await session.exec(query)).all()
 
 
 def _copy(row: RowT, row_id: str, run: Run) -> RowT:

@@ -94,7 +94,7 @@ class StepLoop:
             outcome = outcome_of(entry)
             self._history.append(history_line(entry))
             self._recorder.add(move, outcome)
-            if outcome.category in ("refused", "unreachable"):
+            if outcome.category in ("refused", "unreachable", "download"):
                 self._obstacle = outcome.error or ""
             if outcome.error or outcome.rejected:
                 self._failed = outcome.category == "action"
