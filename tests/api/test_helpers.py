@@ -86,6 +86,10 @@ BRACES = "{{ 7*7 }} {% endraw %} {# a #} {{{"
     ("kind", "body"),
     [
         ("application/json", json.dumps({BRACES: [BRACES]}, separators=(",", ":"))),
+        ("application/json", '{"a":10.10,"b":0.12345678901234567890123,\r\n"c":{"d":1e3}}'),
+        ("application/json", '{"a":1,"a":"{{b}}"}'),
+        ("application/json", '{"password":123456,"token":"a-secret-1"}'),
+        ("application/json", '{"n":1.0e1,"api_keys":["a-secret-1"],"u.token":"a-secret-12"}'),
         ("text/plain", f"{BRACES}\r\nb\n"),
         ("application/xml", f"<a>{BRACES}\r\n</a>"),
         ("application/x-www-form-urlencoded", "a={{b}}&c=%20"),
@@ -96,7 +100,9 @@ def test_an_imported_block_sends_what_was_pasted(api, site, kind, body):
     escaped = body.replace("\r", "\\r")
     command = f"curl '{site.url}/in?q={{{{q}}}}' -H 'X: {BRACES}' -H 'Content-Type: {kind}'"
     reply = api.post("/v1/curl/import", json={"command": f"{command} --data-raw $'{escaped}'"})
-    agents.complete(api, agents.save(api, [reply.json()["block"] | {"label": "call"}]))
+    run = agents.complete(api, agents.save(api, [reply.json()["block"] | {"label": "call"}]))
+    echoed = json.dumps(run["output"]["call_output"]["request_body"])
+    assert ":123456" not in echoed and "a-secret-1" not in echoed
     [request] = site.received("/in")
     assert (request.query["q"], request.headers["x"]) == ("{{q}}", BRACES)
     assert request.body.decode() == body

@@ -148,6 +148,21 @@ def test_an_update_changes_only_the_cells_that_it_is_given(google, sheet):
     assert google.sheets["Sheet1"][1:] == [["01", "Ada", "=paid"], ["2", "Cy", ""]]
 
 
+def test_nothing_is_written_to_a_place_that_was_not_meant(google, sheet):
+    google.sheets["Sheet1"] = [["Id", "a"], ["1", "2"]]
+
+    sheet("write", values={"i": 3}, column_mapping={"i": "ID"})
+    for name, fault in (("VAT", "no column 'VAT'"), ("A", "column A or B")):
+        assert (
+            fault in sheet("write", values={"i": 4}, column_mapping={"i": name})["failure_reason"]
+        )
+    for values in ([[5, 6], [7, 8]], [5, 6, 7]):
+        failed = sheet("write", write_mode="update", range="A2:B2", values=values)
+        assert "don't fit in the range A2:B2" in failed["failure_reason"]
+
+    assert google.sheets["Sheet1"] == [["Id", "a"], ["1", "2"], [3]]
+
+
 def test_an_append_that_may_have_happened_is_not_repeated(api, google, sheet):
     google.faults = [("POST", 500)]
     run_id = agents.start(api, sheet.make("write", values=[["a"]]))

@@ -22,7 +22,7 @@ from tests.support.mail import SmtpServer
     ("text", "found"),
     [
         ("a@x.test,b@x.test; c@x.test\n d@x.test e@x.test,", [f"{n}@x.test" for n in "abcde"]),
-        ("Doe, Jane <j@x.test>; Bo <b@x.test>", ["Doe, Jane j@x.test", "Bo b@x.test"]),
+        ('"Doe, Jane" <j@x.test>; Bo <b@x.test>', ["Doe, Jane j@x.test", "Bo b@x.test"]),
         ('a@x.test, "A \\"B\\" <c>" <j@x.test>', ["a@x.test", 'A "B" <c> j@x.test']),
         ("shown@x.test <real@x.test>", ["shown@x.test real@x.test"]),
         ("mailto:o'neil+a@X.test (Pat)", ["Pat o'neil+a@x.test"]),
@@ -32,7 +32,13 @@ def test_addresses_as_people_write_them(text, found):
     assert [f"{m.name} {m.address}".strip() for m in mail_addresses.parse(text, "to")] == found
 
 
-@pytest.mark.parametrize("text", ["ada", "a@x.test, bob", "a@@x.test", "a@x..test", "é@x.test"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("ada", "a@x.test, bob", "a@@x.test", "a@x..test", "é@x.test"),
+        *(f"{typo} Ada <ada@x.test>" for typo in ("bob.x.test,", "bob.x.test", "bob,", "bob;")),
+    ],
+)
 def test_what_is_no_address_is_never_skipped(text):
     with pytest.raises(InvalidError, match="email address"):
         mail_addresses.parse(text, "to")
@@ -67,6 +73,16 @@ def test_cleaning_keeps_what_is_not_listed(kept):
 )
 def test_cleaning_removes_what_is(source, cleaned):
     assert markup.clean(source) == cleaned
+
+
+@pytest.mark.parametrize("ampersand", ["&", "&amp;", "&#38;"])
+@pytest.mark.parametrize("around", ["{}", "<table><tr><td>{}</td></tr></table>"])
+def test_a_link_keeps_its_address_in_both_versions(ampersand, around):
+    url = "https://x.test/?a=1&copy=2&region=eu&currency=EUR"
+    link = '<a href="{}">&copy; &amp;lt;</a>'
+    cleaned = markup.clean(around.format(link.format(url.replace("&", ampersand))))
+    assert f'href="{url.replace("&", "&amp;")}"' in cleaned
+    assert markup.as_text(cleaned) == f"[© &lt;]({url})"
 
 
 def test_without_tls_no_password_leaves_the_machine():

@@ -116,6 +116,14 @@ def test_files_or_a_prompt_narrow_what_is_uploaded(upload, s3, model):
     assert "no file named '/etc/hosts'" in upload(files, files="/etc/hosts", **fields)
 
 
+def test_a_pattern_ignores_case_and_says_if_it_matches_nothing(api, site, s3):
+    up = block("file_upload", "up", files=["*.csv", "*.pdf"], **s3[1] | {"path": "case"})
+    run = agents.complete(api, agents.save(api, [*saving(site, {"R.CSV": b"r"}), up]))
+    assert run["output"]["up_output"] == ["s3://books/case/R.CSV"]
+    events = api.get(f"/v1/runs/{run['run_id']}/events").text
+    assert "matches '*.pdf'" in events and "matches '*.csv'" not in events
+
+
 def test_a_key_can_come_from_a_secret_credential(api, upload, s3):
     body = {"name": "s3", "credential_type": "secret", "credential": {"secret_value": S3_KEY}}
     made = api.post("/v1/credentials", json=body).json()

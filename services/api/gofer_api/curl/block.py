@@ -16,6 +16,7 @@ from gofer_common.places import origin
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _AS_HEADER = {"user-agent": "User-Agent", "referer": "Referer"}
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
+_PASSWORD = re.compile(r"passw(or)?d$", re.I)
 _TEMPLATE_START = re.compile(r"\{(?=[{%#])")
 
 
@@ -104,6 +105,7 @@ class _Request:
         if has_data and has_form:
             raise InvalidError("The command has both --data and --form, which curl refuses.")
         body: Any = None
+        is_json = False
         if has_data and "get" in given:
             url += ("&" if "?" in url else "?") + data
         elif has_form:
@@ -112,7 +114,7 @@ class _Request:
         elif has_data:
             kind = "json" if "json" in given else "x-www-form-urlencoded"
             self._default("Content-Type", f"application/{kind}")
-            body = _parsed(data) if "json" in self.headers["content-type"][1].lower() else data
+            body, is_json = data, "json" in self.headers["content-type"][1].lower()
         self._add_implied_headers()
         method = given.get("request") or (
             "HEAD" if "head" in given else "GET" if body is None else "POST"
@@ -124,7 +126,7 @@ class _Request:
             "method": method.upper(),
             "url": _TEMPLATE_START.sub(lambda found: quote(found[0]), url),
             "headers": {name: _as_text(value) for name, value in self.headers.values()},
-            "body": _as_text(body),
+            "body": _json_body(body) if is_json else _as_text(body),
             "files": _as_text_values(self.files),
             **self._timeout(),
         }
@@ -168,14 +170,35 @@ class _Request:
         return {}
 
 
-def _parsed(text: str) -> Any:
-    """An object is easier to edit than its text."""
+def _json_body(text: str) -> Any:
+    """An object is easier to edit than its text, which is kept if an object would change it."""
     with suppress(ValueError, RecursionError):
-        value = json.loads(text)
+        value = json.loads(
+            text, parse_float=_same_number, parse_int=_same_number, object_pairs_hook=_same_object
+        )
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
         if value and isinstance(value, dict | list) and text.count("[") + text.count("{") < 100:
-            return value
-    return text
+            return _as_text(value)
+    if not text.lstrip().startswith(("{", "[")) or text in ("{}", "[]"):
+        return _as_text(text)
+    # The block would parse and rewrite text that starts as JSON does.
+    return "{{ '' }}" + _escaped(text)
+
+
+def _same_number(written: str) -> Any:
+    number = json.loads(written)
+    if repr(number) != written or abs(number) > 2**53:
+        raise ValueError(written)
+    return number
+
+
+def _same_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    # In an object, a sealed password is always text.
+    has_pin = any(type(v) is int and _PASSWORD.search(name) for name, v in pairs)
+    if has_pin or len(members) < len(pairs):
+        raise ValueError(members.keys())
+    return members
 
 
 def _as_text_values(values: dict[str, str]) -> dict[str, str]:
@@ -190,5 +213,9 @@ def _as_text(value: Any) -> Any:
         return [_as_text(member) for member in value]
     if not (isinstance(value, str) and _TEMPLATE_START.search(value)):
         return value
-    escaped = re.sub(r"\{+[{%#]", lambda found: f"{{% raw %}}{found[0]}{{% endraw %}}", value)
+    return _escaped(value)
+
+
+def _escaped(text: str) -> str:
+    escaped = re.sub(r"\{+[{%#]", lambda found: f"{{% raw %}}{found[0]}{{% endraw %}}", text)
     return escaped.replace("\r", "{{ '\\r' }}")  # Jinja would drop it

@@ -89,6 +89,7 @@ class GoogleSheetsWrite(SheetBlock):
         async with await self.sheet(ctx, span, self.create_sheet_if_missing) as sheet:
             grid = await self._grid(ctx, sheet, span, rows) if rows else []
             if grid and self.write_mode == "update":
+                span.check_holds(grid)
                 await sheet.update(span.cells, grid)
             elif grid:
                 summary = f"Append {len(grid)} row(s) to the sheet {sheet.title}"
@@ -112,7 +113,8 @@ class GoogleSheetsWrite(SheetBlock):
             await sheet.update(f"{cells.letters(span.column)}{at}", [header])
         named = zip(cells.names(header, len(header), span.column), header, strict=True)
         known = {name: span.column + n for n, (name, own) in enumerate(named) if own.strip()}
-        places = cells.columns(mapping or {field: field for field in fields}, known, bool(mapping))
+        wanted = mapping or {field: field for field in fields}
+        places = cells.columns(wanted, known, span.column, bool(mapping))
         return await asyncio.to_thread(cells.laid_out, rows, places, span.column)
 
 

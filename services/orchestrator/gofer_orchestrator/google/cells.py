@@ -12,6 +12,7 @@ Cell = str | int | float | bool | None  # None leaves a cell as it is
 _RANGE = re.compile(r"([A-Z]{1,3})?([1-9]\d{0,7})?(?::([A-Z]{1,3})?([1-9]\d{0,7})?)?")
 _EXACT_BELOW = 10**15  # a spreadsheet keeps 15 digits of a number
 _MOST_CHARACTERS = 50_000
+_MOST_COLUMNS_BEYOND = 26  # further out, a name such as ID or VAT is a mistaken header
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Range:
     cells: str = ""  # such as B2:D, or empty for the whole sheet
     column: int = 0  # the first, from 0
     row: int = 1
+    last_column: int | None = None  # None where the range names no end
+    last_row: int | None = None
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -30,7 +33,18 @@ class Range:
         is_half = cells.isalpha() or cells.isdecimal() or cells != cells.strip(":")
         if is_half or not (found := _RANGE.fullmatch(cells)):
             raise InvalidError(f"range must be cells such as A1:D20 or B:C, not {text[:100]!r}.")
-        return cls(sheet, cells, index(found[1] or "A"), int(found[2] or 1))
+        ends = index(found[3]) if found[3] else None, int(found[4]) if found[4] else None
+        return cls(sheet, cells, index(found[1] or "A"), int(found[2] or 1), *ends)
+
+    def check_holds(self, grid: list[list[Cell]]) -> None:
+        height, width = len(grid), max(map(len, grid))
+        is_too_tall = self.last_row is not None and self.row + height - 1 > self.last_row
+        is_too_wide = self.last_column is not None and self.column + width - 1 > self.last_column
+        if is_too_tall or is_too_wide:
+            raise InvalidError(
+                f"{height} row(s) of {width} cell(s) don't fit in the range {self.cells}, so "
+                "nothing was written. Widen it, or give only its first cell."
+            )
 
 
 def index(letters: str) -> int:
@@ -100,14 +114,25 @@ def fields_of(rows: list[dict[str, Any]]) -> list[str]:
     return list(dict.fromkeys(field for row in rows for field in row))
 
 
-def columns(wanted: dict[str, str], header: dict[str, int], by_letter: bool) -> dict[str, int]:
+def columns(
+    wanted: dict[str, str], header: dict[str, int], first: int, by_letter: bool
+) -> dict[str, int]:
     """From each field to its column, which `wanted` names by its header or else its letter."""
     found = {}
+    furthest = max(header.values(), default=first) + _MOST_COLUMNS_BEYOND
     for field, name in wanted.items():
+        meant = {at for own, at in header.items() if own.lower() == name.strip().lower()}
+        if by_letter and re.fullmatch("[A-Z]{1,3}", name) and index(name) <= furthest:
+            meant.add(index(name))
         if name.strip() in header:
             found[field] = header[name.strip()]
-        elif by_letter and re.fullmatch("[A-Z]{1,3}", name):
-            found[field] = index(name)
+        elif len(meant) == 1:
+            found[field] = meant.pop()
+        elif meant:
+            raise InvalidError(
+                f"{name[:100]!r} may be the column {' or '.join(map(letters, sorted(meant)))}. "
+                "Write its header exactly as the sheet does."
+            )
         else:
             present = ", ".join(header)[:500] or "none"
             raise InvalidError(

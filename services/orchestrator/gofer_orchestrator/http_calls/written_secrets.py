@@ -24,7 +24,10 @@ _TAG = r"\{[{%#](?:[^{}]|\{[^{}]*\})*\}\}?"
 _TAG_OR_TOKEN = re.compile(rf"{_TAG}|{sealed.PLACEHOLDER.pattern}|(?P<token>[\w.+/~-]{{8,}})")
 _PAIR = re.compile(rf"{_TAG}|(?<![^?&])(?P<name>[^?&=#{{]+)=(?P<value>(?:{_TAG}|[^&#])*)")
 _USER = re.compile(r"\s*(?:\w+://)?(?P<user>[^/?#:@]*)(?::(?P<password>[^/?#]*))?@")
-_JSON_PAIR = re.compile(rf'"(?P<name>[\w -]+)"\s*:\s*"(?P<value>(?:{_TAG}|[^"\\]|\\.)*+)"')
+_JSON_PAIR = re.compile(rf'"(?P<name>[\w .$\[\]-]+)"\s*:\s*"(?P<value>(?:{_TAG}|[^"\\]|\\.)*+)"')
+_JSON_TEXT = re.compile(r'"((?:[^"\\]|\\.)*+)"')
+_JSON_LIST = re.compile(rf'"(?P<name>[\w .$\[\]-]+)"\s*:\s*\[(?:[\s,]*+{_JSON_TEXT.pattern})++')
+_JSON_PIN = re.compile(r'"(?P<name>[^"]*passw(?:or)?d)"\s*:\s*(?P<value>-?\d++)(?![.e])', re.I)
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -73,7 +76,17 @@ def in_body(body: Any, conceal: Conceal) -> Any:
         return _in_json("", body, conceal)
     if re.match(r"[\w.%\[\]-]+=", body):
         return _in_pairs(body.rstrip(), _PAIR, conceal, unquote_plus)
+    if body.startswith("{{"):  # it is sent as text, so a placeholder may stand without quotes
+        body = _in_pairs(body, _JSON_PIN, conceal, str)
+    body = _JSON_LIST.sub(lambda found: _in_list(found, conceal), body)
     return _in_pairs(body, _JSON_PAIR, conceal, _json_unescaped)
+
+
+def _in_list(found: re.Match[str], conceal: Conceal) -> str:
+    name, members = found["name"], found.string[found.end("name") + 1 : found.end()]
+    return f'"{name}"' + _JSON_TEXT.sub(
+        lambda text: f'"{_hidden(name, text[1], conceal, _json_unescaped)}"', members
+    )
 
 
 def _json_unescaped(text: str) -> str:

@@ -6,6 +6,7 @@ tag is written anew and all else is escaped, so a mail client finds no tag that 
 
 import html
 import re
+from html.entities import html5
 from html.parser import HTMLParser
 
 Attributes = list[tuple[str, str | None]]
@@ -16,6 +17,8 @@ _SOURCES = ("src", "srcset", "background", "poster", "lowsrc", "dynsrc")
 _LINKS = ("href", "xlink:href", "action", "formaction", "cite", "ping", "longdesc", "data")
 _NAME = re.compile(r"[a-z][\w:.-]*", re.A)
 _SCHEME = re.compile(r"([a-z][a-z\d+.-]*):")
+_REFERENCE = re.compile(r"&([a-zA-Z][a-zA-Z\d]*[;=]?)")
+_AMPERSAND = "\U0010fffd"  # a private character, which stands in for one
 # Outlook reads the markup in `<!--[if mso]> ... <![endif]-->`.
 _COMMENT = re.compile(r"(\[if [^<>]*\]>(?:<!)?)?(.*?)(<!\[endif\])?", re.S)
 
@@ -42,7 +45,21 @@ def as_text(markup: str) -> str:
     from inscriptis.model.config import ParserConfig
 
     config = ParserConfig(css=CSS_PROFILES["strict"], display_links=True, display_images=True)
-    return str(get_text(markup, config)).strip()
+    # inscriptis decodes text that is already decoded, and once more for each table around it.
+    text = str(get_text(markup.replace("&amp;", _AMPERSAND), config))
+    return text.replace(_AMPERSAND, "&").strip()
+
+
+class _Tag(HTMLParser):
+    """Reads attributes as browsers do. Python's own finds entities in `&copy=2` and `&region`."""
+
+    def __init__(self, written: str) -> None:
+        super().__init__()
+        self.attributes: Attributes = []
+        self.feed(_REFERENCE.sub(lambda m: m[0] if m[1] in html5 else f"&amp;{m[1]}", written))
+
+    def handle_starttag(self, tag: str, attrs: Attributes) -> None:
+        self.attributes = attrs
 
 
 class _Cleaner(HTMLParser):
@@ -53,6 +70,8 @@ class _Cleaner(HTMLParser):
         self._in_style = False
 
     def handle_starttag(self, tag: str, attrs: Attributes, end: str = ">") -> None:
+        if "&" in (source := self.get_starttag_text() or ""):
+            attrs = _Tag(source).attributes
         if self._removing:
             self._removing += [tag] * (tag == self._removing[0])
         elif tag in _REMOVED_WITH_CONTENT:

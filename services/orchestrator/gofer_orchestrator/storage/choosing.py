@@ -31,8 +31,11 @@ async def named(ctx: Context, wanted: Any) -> list[Artifact]:
         elif name in by_name:
             chosen.append(by_name[name])
         elif "*" in name or "?" in name:
-            pattern = name.replace("[", "[[]")
-            chosen += [file for file in downloads if fnmatchcase(file.filename, pattern)]
+            pattern = name.replace("[", "[[]").lower()
+            matching = [file for file in downloads if fnmatchcase(file.filename.lower(), pattern)]
+            if not matching and reference.rstrip("/") != ALL:
+                await ctx.tell(f"No file of this run matches {name[:200]!r}.")
+            chosen += matching
         else:
             raise NotFoundError(f"This run has downloaded no file named {name[:200]!r}.")
     return list({file.id: file for file in chosen}.values())
