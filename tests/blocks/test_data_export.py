@@ -123,7 +123,7 @@ def test_data_that_does_not_fit_is_an_error(data, fault):
 
 def workbook(*values):
     file = io.BytesIO()
-    rows = table.Table([table.Column("a", "any", list(values))], len(values), [])
+    rows = table.Table([table.Column("a", "any", list(values))], len(values), [], [])
     formats.WRITERS["xlsx"](rows, file)
     return file.getvalue()
 
@@ -152,3 +152,15 @@ def test_the_passes_of_a_loop_are_joined(api):
     joined = block("data_export", "all", data=data, data_schema={"file_name": "x"}, format="csv")
     output = agents.complete(api, agents.save(api, [each, joined]))["output"]["all_output"]
     assert api.get(output["url"]).content[3:] == b"file_name\r\nx.csv\r\ny.csv\r\n"
+
+
+def test_a_failed_item_is_reported_and_is_no_row():
+    failed = {"status": "failed", "failure_reason": "No PDF", "failure_category": "", "errors": []}
+    data = [[{"n": "A"}], failed, failed | {"extracted_information": None}, {"status": "failed"}]
+    built = table.build(data, None)
+    assert [column.values for column in built.columns] == [["A", None], [None, "failed"]]
+    assert built.failures == [{"item": n, "failure_reason": "No PDF"} for n in (2, 3)]
+    report = table.build(data, {"properties": {"failure_reason": {"type": "string"}}})
+    assert report.columns[0].values == [None, "No PDF", "No PDF", None]
+    with pytest.raises(InvalidError, match="gives the data failed: No PDF"):
+        table.build([failed], None)

@@ -19,6 +19,7 @@ from gofer_common.errors import InvalidError
 from gofer_orchestrator.documents import asking, limits
 from gofer_orchestrator.documents.grounding import Sources
 from gofer_orchestrator.documents.workspace import Workspace
+from gofer_orchestrator.exports import formats, table
 from tests.support import documents as make
 
 ROWS = [{"id": "007", "name": "Zoë, Ltd", "due": "1,50"}, {"id": "010", "name": "Bo", "due": ""}]
@@ -82,6 +83,66 @@ async def test_blank_and_repeated_headers_lose_no_column(read):
     assert await read("a,,a,a_2\n1,2,3,4\n") == [
         {"a": "1", "column_2": "2", "a_3": "3", "a_2": "4"}
     ]
+
+
+HEADERS = {
+    "Account,2026-01-31,2026-02-28,\nacme,paid,paid,x\nbeta,late,paid,y\n": ("Account", "acme"),
+    "Account,Sum,,\nacme,5,late,call\nbeta,6,ok,mail\n": ("Account", "acme"),
+    "Account:,12345\nPeriod:,March\n\nDate,Sum\n2026-03-01,5\n": ("Date", "2026-03-01"),
+    "Accounts,,,\nName,Phone,Fax,Note\n" + "Ada,,,\n" * 7: ("Name", "Ada"),
+    "Accounts\nName;Sum\nAda;5\nBo;6\n": ("Name", "Ada"),
+    "<TICKER>,<CLOSE>\nACME,5\n": ("<TICKER>", "ACME"),
+}
+
+
+@pytest.mark.parametrize(("content", "first_cell"), HEADERS.items())
+async def test_the_header_is_found_and_the_first_record_kept(read, content, first_cell):
+    assert next(iter((await read(content))[0].items())) == first_cell
+
+
+@pytest.mark.parametrize(
+    ("content", "header_row", "first"),
+    [
+        ("Name,Home,,\nAda,Rue A,Paris,FR\nBo,Via B,Rome,IT\n", 1, ("Name", "Ada")),
+        (make.workbook(S=[["Name", "Home"], ["Ada", "Rue A", "Paris", "FR"]]), 1, ("Name", "Ada")),
+        ("Report,Dues\nOwner,Ada\n\nInvoice,Sum\nA1,5\nA2,6\n", 4, ("Invoice", "A1")),
+        ("title\nHome | Acme\nJobs | Acme\n", 1, ("title", "Home | Acme")),
+        ("name\nSmith; John\nDoe; Jane\n", 1, ("name", "Smith; John")),
+        ("Betrag\n1,50\n2,75\n", 1, ("Betrag", "1,50")),
+    ],
+    ids=["notes", "merged", "preamble", "bars", "semicolons", "commas"],
+)
+async def test_an_unclear_header_is_asked_for(read, content, header_row, first):
+    with pytest.raises(InvalidError, match=r"header in row 1 .* Set header_row"):
+        await read(content)
+    assert next(iter((await read(content, header_row=header_row))[0].items())) == first
+
+
+async def test_an_export_of_one_column_reads_back(read):
+    rows, file = [{"title": "Home | Acme"}, {"title": "Smith; Jo | Acme"}], io.BytesIO()
+    formats._csv(table.build(rows, None), file)
+    assert await read(file.getvalue()) == rows
+
+
+async def test_every_format_that_shows_leading_zeros_keeps_them(read):
+    shown = {
+        (612345678, '0#" "##" "##" "##" "##'): "06 12 34 56 78",
+        (201234567, r"\(000\)\ 000\-0000"): "(020) 123-4567",
+        (501, "00000_)"): "00501",
+        (42, '"INV-"00000'): "INV-00042",
+        (21341234, r"[<=99999]00000;00000\-0000"): "02134-1234",
+        (1234567, "000"): "1234567",
+        (5, "#,##0.00"): 5,
+        (5, '0" of 100"'): 5,
+    }
+    rows = await read(make.workbook(S=[["v"], *([cell] for cell in shown)]))
+    assert [row["v"] for row in rows] == list(shown.values())
+
+
+@pytest.mark.parametrize("page", ['<script>location="/in"</script>', "<h1>Sign in</h1>"])
+async def test_a_web_page_is_no_csv(read, page):
+    with pytest.raises(InvalidError, match="is a web page"):
+        await read(page, "a.csv")
 
 
 async def test_a_workbook_keeps_zeros_ids_dates_and_errors(read):
@@ -170,6 +231,7 @@ REFUSED = {
     "is not a PDF, CSV": bytes(range(256)),
     r"not UTF-8 text \(line 2\)": CLEAN.encode("cp1252"),
     "could be separated by ',' or by ';'": "a,b;c\nd,e;f\n",
+    "by ';'. Add a first line": "Name, Vorname;Betrag, EUR\nMeier, Hans;1,50\n",
     "has 3 cells in row 5, but 2": "a,b\nc,d\ne,f\ng,h\ni,j,k\n",
     "quote in row 2": 'a,b\n1,"x\n2,y\n',
     "no header: row 1 holds '17'": "17,Ann\n18,Bo\n",

@@ -27,11 +27,19 @@ def _rows(table: Table) -> Iterator[tuple[Any, ...]]:
 def _csv(table: Table, file: IO[bytes]) -> None:
     # Without the byte order mark, Excel doesn't read it as UTF-8.
     text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
-    writer = csv.writer(text)
+    writer = csv.writer(text, quoting=csv.QUOTE_ALL if _could_split(table) else csv.QUOTE_MINIMAL)
     if table.columns:
         writer.writerow([_csv_cell(column.name) for column in table.columns])
     writer.writerows([_csv_cell(value) for value in row] for row in _rows(table))
     text.detach()
+
+
+def _could_split(table: Table) -> bool:
+    """With one column, no comma shows a reader that `;`, `|` or a tab is not the separator."""
+    if len(table.columns) != 1:
+        return False
+    [column] = table.columns
+    return any(mark in as_text(cell) for cell in (column.name, *column.values) for mark in ";|\t")
 
 
 def _csv_cell(value: Any) -> Any:

@@ -52,4 +52,5 @@ async def export(
         "row_count": rows.row_count,
         "columns": [column.name for column in rows.columns],
         "omitted_fields": rows.omitted,
+        "failed_items": rows.failures,
     }

@@ -16,6 +16,7 @@ Kind = Literal["string", "integer", "number", "boolean", "date", "any"]
 MAX_CELLS = 50_000_000
 # With no leading zero, which would be lost.
 NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d{1,3})?", re.A)
+_VERDICT = {"status", "failure_reason", "failure_category", "errors"}
 _KINDS: tuple[Kind, ...] = ("string", "integer", "number", "boolean")
 
 
@@ -31,6 +32,7 @@ class Table:
     columns: list[Column]
     row_count: int
     omitted: list[str]  # the fields of the data that the schema doesn't list
+    failures: list[dict[str, Any]]  # the items that are a failed block's output, and so no row
 
 
 def as_text(value: Any) -> str:
@@ -42,6 +44,9 @@ def as_text(value: Any) -> str:
 def build(data: Any, schema: Any) -> Table:
     data = _unwrapped(data)
     fields, wrapper = _fields(schema, data)
+    failures: list[dict[str, Any]] = []
+    if "failure_reason" not in fields:  # else the table is meant to report them
+        data, failures = _without_failures(data)
     rows = _rows(data, fields, wrapper)
     present = list(dict.fromkeys(name for row in rows for name in row))
     if fields and present and not fields.keys() & present:
@@ -52,12 +57,34 @@ def build(data: Any, schema: Any) -> Table:
     if len(names) * len(rows) > MAX_CELLS:
         raise InvalidError(f"The table has more than the limit of {MAX_CELLS:,} cells.")
     columns = [_column(name, fields.get(name, "any"), rows) for name in names]
-    return Table(columns, len(rows), [name for name in present if fields and name not in fields])
+    omitted = [name for name in present if fields and name not in fields]
+    return Table(columns, len(rows), omitted, failures)
+
+
+def _has_failed(item: Any) -> bool:
+    is_verdict = isinstance(item, dict) and item.keys() >= _VERDICT
+    return is_verdict and item["status"] in ("failed", "terminated", "timed_out", "canceled")
+
+
+def _without_failures(data: Any) -> tuple[Any, list[dict[str, Any]]]:
+    items = data if isinstance(data, list) else [data]
+    failures = [
+        {"item": number, "failure_reason": item["failure_reason"]}
+        for number, item in enumerate(items, 1)
+        if _has_failed(item)
+    ]
+    if not failures:
+        return data, []
+    if len(failures) == len(items):
+        raise InvalidError(f"The block that gives the data failed: {failures[0]['failure_reason']}")
+    return [item for item in items if not _has_failed(item)], failures
 
 
 def _unwrapped(data: Any) -> Any:
     """A browser block's output holds its data."""
-    return data.get("extracted_information", data) if isinstance(data, dict) else data
+    if not isinstance(data, dict) or _has_failed(data):
+        return data
+    return data.get("extracted_information", data)
 
 
 def _fields(schema: Any, data: Any) -> tuple[dict[str, Kind], str | None]:

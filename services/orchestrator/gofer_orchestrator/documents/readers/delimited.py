@@ -18,15 +18,22 @@ _SAMPLE_CHARS = 200_000
 _SAMPLE_ROWS = 200
 
 
-def read(encoding: str | None, max_bytes: int) -> Table:
+def read(encoding: str | None, max_bytes: int, header_row: int | None) -> Table:
     if (size := SOURCE.stat().st_size) > max_bytes:
         raise InvalidError(f"is {size:,} bytes; the limit for a CSV file is {max_bytes:,}")
     csv.field_size_limit(max_bytes)
     text = _decoded(SOURCE.read_bytes(), encoding).lstrip("\ufeff").rstrip("\x1a")
     if declared := _DECLARED.match(text):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = _separator(text[:_SAMPLE_CHARS])
+        return Table(_rows(text[declared.end() :], declared[1]))
+    sample = text[:_SAMPLE_CHARS]
+    if header_row:
+        header = "".join(islice(io.StringIO(sample, newline=None), header_row - 1, header_row))
+        if header.strip() and not set(header) & {*_SEPARATORS, '"'}:
+            return Table(_rows(text, "\0"))  # one column: the text holds no NUL to split at
+    return Table(_rows(text, _separator(sample)))
+
+
+def _rows(text: str, separator: str) -> list[list[str]]:
     lines = io.StringIO(text, newline=None)
     rows: list[list[str]] = []
     try:
@@ -37,7 +44,7 @@ def read(encoding: str | None, max_bytes: int) -> Table:
             f"has a quote in row {len(rows) + 1} that is not closed where its cell ends. "
             'Write a quote inside a quoted value as ""'
         ) from None
-    return Table(rows)
+    return rows
 
 
 def _decoded(content: bytes, encoding: str | None) -> str:
@@ -62,7 +69,9 @@ def _separator(sample: str) -> str:
     """The one that gives the most rows of one width, and then the most columns."""
     fits = {separator: _fit(sample, separator) for separator in _SEPARATORS}
     best, second = sorted(fits, key=fits.__getitem__, reverse=True)[:2]
-    if fits[best] == fits[second] != (0, 0):
+    # Commas are common inside values, so giving more columns doesn't decide for them.
+    as_many_rows = fits[best][0] == fits[second][0] > 0
+    if as_many_rows and (best == "," or fits[best] == fits[second]):
         raise InvalidError(
             f"could be separated by {best!r} or by {second!r}. Add a first line such as sep={best}"
         )

@@ -14,7 +14,12 @@ _PICTURE = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II[*+]\0|MM\0[*+]|RIFF....WEBP|BM....\0\0\0\0|....ftypavif",
     re.DOTALL,
 )
-_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|!--|html|head|body|table|meta|\?xml)", re.I)
+# A header such as `<TICKER>,<DATE>` or `<title>,<link>` is no markup.
+_MARKUP = re.compile(
+    r"\s*<([!?][a-z-]|(html|head|body|table|meta|script|style|div|form)\b(?!>[,;|])"
+    r"|[a-z][\w:-]*(\s+[\w:-]+\s*=|\s*/>|>[ \r\n]*<[a-z]|>[^<]*</)|(br|hr|p)>(?![,;|\t]))",
+    re.IGNORECASE,
+)
 _OTHER_TEXT = re.compile(rb'(\xef\xbb\xbf)?\s*(\{\s*"|\[\s*[{\["]|\{\\rtf)')
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
@@ -44,7 +49,7 @@ def detect(name: str, declared: str) -> str:
         return "image"
     if re.search(rb"(?m)^\W*%PDF-\d", head[:1024]):
         return "pdf"
-    if _MARKUP.match(head):
+    if _MARKUP.match(head.decode("utf-16" if head[:2] in _UTF16_MARKS else "utf-8-sig", "replace")):
         raise InvalidError(f"is a web page or XML, not {_KNOWN}")
     expected = _SUFFIXES.get(Path(name).suffix.lower()) if declared == "auto_detect" else declared
     if expected not in (None, "csv", "excel"):

@@ -30,7 +30,7 @@ def parse(
     if kind == "csv":
         from gofer_orchestrator.documents.readers import delimited
 
-        table = delimited.read(encoding, max_bytes)
+        table = delimited.read(encoding, max_bytes, header_row)
         if as_text:
             return {"pages": _written([tables.as_text(table)], max_bytes)}
     elif kind == "excel":

@@ -7,6 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import IO
 from xml.etree import ElementTree
 
@@ -15,7 +16,10 @@ from gofer_orchestrator.documents.readers.kinds import SOURCE
 
 Shown = tuple[int, int, str]  # row and column, from 0
 
-_PADDING = re.compile(r"0[0 ./-]*0")
+_TOKEN = re.compile(r'"[^"]*"|\[[^]]*]|[\\_*].|.', re.DOTALL)
+_CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+(?:\.\d+)?)]")
+_HOLDS = {"<": {-1}, "<=": {-1, 0}, "=": {0}, ">=": {0, 1}, ">": {1}, "<>": {-1, 1}}
+_NOT_AN_ID = set(",%?@ymdhseYMDHSE")  # amounts, fractions, dates and exponents
 _CELL = re.compile(rb"<(?:\w+:)?c ([^>]*[^/>])>(.*?)</(?:\w+:)?c>", re.DOTALL)
 _ATTRIBUTE = re.compile(rb'(\w+)="([^"]*)"')
 _VALUE = re.compile(rb"<(?:\w+:)?v>([^<]+)")
@@ -49,18 +53,51 @@ def of_sheet(name: str) -> Iterator[Shown]:
             yield from _of_xlsx(content, _paddings(root("xl/styles.xml")))
 
 
+@cache
+def _sections(number_format: str) -> list[list[str]]:
+    sections: list[list[str]] = [[]]
+    for token in _TOKEN.findall(number_format):
+        if token == ";":
+            sections.append([])
+        else:
+            sections[-1].append(token)
+    return sections
+
+
+def _pads(section: list[str]) -> bool:
+    """Whether a 0 stands before the last digit, as in 00000, 0#-## or "INV-"000."""
+    digits = [token for token in section if token in ("0", "#")]
+    return "0" in digits[:-1] and section.count(".") != 1 and _NOT_AN_ID.isdisjoint(section)
+
+
 def _padding(number_format: str) -> str | None:
-    """Such as 00000 or 000-00-0000."""
-    mask = re.sub(r'["\\]|\[[^]]*]', "", number_format.partition(";")[0])
-    return mask if _PADDING.fullmatch(mask) and mask.count(".") != 1 else None
+    return number_format if any(map(_pads, _sections(number_format))) else None
+
+
+def _applies(section: list[str], number: float) -> bool:
+    conditions = filter(None, map(_CONDITION.fullmatch, section))
+    return all((number > float(c[2])) - (number < float(c[2])) in _HOLDS[c[1]] for c in conditions)
+
+
+def _literal(token: str) -> str:
+    if token[0] in "[_*":  # colours, conditions and spacing
+        return ""
+    return token.strip('"') if token[0] == '"' else token[-1]
 
 
 def _padded(number: float, mask: str) -> str | None:
     if number < 0 or not number.is_integer():
         return None
-    places = mask.count("0")
-    digits = f"{int(number):0{places}}"
-    return digits[:-places] + mask.replace("0", "{}").format(*digits[-places:])
+    section = next((each for each in _sections(mask) if _applies(each, number)), [])
+    if not _pads(section):
+        return None
+    places = [at for at, token in enumerate(section) if token in ("0", "#")]
+    shown, digits = [_literal(token) for token in section], str(int(number))
+    for at in reversed(places):
+        taken = len(digits) if at == places[0] else 1
+        shown[at] = digits[-taken:] or ("0" if section[at] == "0" else "")
+        digits = digits[:-taken]
+    return "".join(shown).strip()
 
 
 def _paddings(styles: ElementTree.Element) -> dict[bytes, str]:
