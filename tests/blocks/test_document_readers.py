@@ -18,6 +18,7 @@ from pypdf import PdfReader
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.documents import asking, limits
 from gofer_orchestrator.documents.grounding import Sources
+from gofer_orchestrator.documents.readers import tables
 from gofer_orchestrator.documents.workspace import Workspace
 from gofer_orchestrator.exports import formats, table
 from tests.support import documents as make
@@ -336,3 +337,8 @@ def test_a_value_may_be_reformatted_but_not_made_up():
     assert sources.invented(dict(enumerate(fair))) == []
     for wrong in ("Anna", "501", "12345678", "1234.5", "-123.45", "1991-03-05", "N/A"):
         assert sources.invented({"field": wrong}) == ["field"]
+
+
+def test_a_lone_title_directly_above_plain_text_is_left_out():
+    rows = [["Suppliers", "", ""], ["Name", "City", "Kind"], ["Alder", "York", "Freight"]]
+    assert tables.records(tables.Table(rows), None) == [dict(zip(*rows[1:], strict=True))]

@@ -15,6 +15,7 @@ from gofer_common.tables import Run
 from gofer_common.temporal import RunRef
 from gofer_orchestrator import beginning, ending, sessions
 from gofer_orchestrator.runner import Runner
+from gofer_orchestrator.sandbox.jail import Jails
 from gofer_orchestrator.waiting import own_workflow_id
 from gofer_orchestrator.walk import BlockAnswer, BlockCall, Failure, Plan, Retry
 
@@ -43,10 +44,10 @@ def _try_again(message: str) -> ApplicationError:
 
 
 class Activities:
-    def __init__(self, platform: Platform, client: Client) -> None:
+    def __init__(self, platform: Platform, client: Client, jails: Jails) -> None:
         self._platform = platform
         self._client = client
-        self._runner = Runner(platform, client)
+        self._runner = Runner(platform, client, jails)
 
     @activity.defn
     async def begin_run(self, ref: RunRef) -> Plan | None:

@@ -21,6 +21,7 @@ from gofer_orchestrator.browser import Browser
 from gofer_orchestrator.journal import Journal, outcome_of
 from gofer_orchestrator.model import Model
 from gofer_orchestrator.recent import Recent
+from gofer_orchestrator.sandbox.jail import Jails
 from gofer_orchestrator.variables import Variables
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ class Context:
     platform: Platform
     temporal: Client
     recent: Recent
+    jails: Jails
     run: Run  # as it was accepted: its status and times may be out of date
     spec: RunSpec
     program: "Program"

@@ -23,6 +23,7 @@ from gofer_orchestrator.context import Context
 from gofer_orchestrator.journal import Journal
 from gofer_orchestrator.program import Placed, Program
 from gofer_orchestrator.recent import Recent
+from gofer_orchestrator.sandbox.jail import Jails
 from gofer_orchestrator.waiting import WaitingError, own_workflow_id
 from gofer_orchestrator.walk import BlockAnswer, BlockCall, Failure
 
@@ -33,10 +34,11 @@ _UNCLASSIFIED = ("model", "model_reply", "agent_stopped", "terminate_block", "ti
 
 
 class Runner:
-    def __init__(self, platform: Platform, client: Client) -> None:
+    def __init__(self, platform: Platform, client: Client, jails: Jails) -> None:
         self._platform = platform
         self._client = client
         self._recent = Recent()
+        self._jails = jails
 
     async def pinned(self, ref: RunRef, attempt: int) -> tuple[Run, RunSpec, Program]:
         async def load() -> tuple[Run, RunSpec, Program]:
@@ -60,7 +62,7 @@ class Runner:
                 await sessions.close_lane(self._platform, run.org_id, lane)
             return _answer(row)
         ctx = Context(
-            *(self._platform, self._client, self._recent, run, spec, program, row),
+            *(self._platform, self._client, self._recent, self._jails, run, spec, program, row),
             journal=Journal(self._platform, row),
             lane=lane,
             checkpoint=call.checkpoint,

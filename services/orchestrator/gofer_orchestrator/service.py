@@ -12,13 +12,15 @@ from gofer_common.platform import Platform
 from gofer_orchestrator.activities import Activities
 from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.reconciler import keep_reconciling
+from gofer_orchestrator.sandbox.jail import Jails
 from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
 
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
     client = await temporal.connect(platform.settings)
-    activities = Activities(platform, client)
+    jails = Jails()
+    activities = Activities(platform, client, jails)
     worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
@@ -42,3 +44,4 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             yield
         finally:
             reconciling.cancel()
+            await jails.close()

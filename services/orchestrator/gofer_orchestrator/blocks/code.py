@@ -51,7 +51,9 @@ class Code(Block):
             name for name, value in variables.items() if isinstance(value, Login | Output)
         ]
         only_read = list(variables.keys() - assigned)
-        said = await host.run(self.code, variables, with_fields, only_read, Page(ctx).call)
+        said = await host.run(
+            ctx.jails, self.code, variables, with_fields, only_read, Page(ctx).call
+        )
         if said.printed.strip():
             await ctx.tell(f"{self.label} printed: {said.printed[-4000:].rstrip()}")
         if said.output is None:

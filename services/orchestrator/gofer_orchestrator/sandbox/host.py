@@ -38,6 +38,7 @@ class Said(BaseModel):
 
 
 async def run(
+    jails: jail.Jails,
     code: str,
     variables: dict[str, Any],
     with_fields: list[str],
@@ -47,7 +48,7 @@ async def run(
     """`with_fields` names the variables whose keys are attributes too, and `only_read`
     those that are no output.
     """
-    process = await jail.start()
+    process = await jails.take()
     assert process.stdin and process.stdout and process.stderr
     job = {
         "code": code,

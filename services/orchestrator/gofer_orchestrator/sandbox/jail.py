@@ -8,6 +8,7 @@ import shutil
 import struct
 import sys
 import sysconfig
+from contextlib import suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -32,6 +33,28 @@ class NoSandboxError(GoferError):
     @classmethod
     def because(cls, cause: str) -> "NoSandboxError":
         return cls(f"Code runs only in a sandbox, and {cause}. The code was not run.")
+
+
+class Jails:
+    """Keeps one unused sandbox started once code has run, since starting takes most of its time."""
+
+    def __init__(self) -> None:
+        self._spare: asyncio.Task[asyncio.subprocess.Process] | None = None
+
+    async def take(self) -> asyncio.subprocess.Process:
+        spare, self._spare = self._spare, None
+        process = await (spare or start())
+        if spare and process.returncode is not None:
+            process = await start()
+        self._spare = self._spare or asyncio.create_task(start())
+        return process
+
+    async def close(self) -> None:
+        with suppress(NoSandboxError, ProcessLookupError):
+            if self._spare:
+                process = await self._spare
+                process.kill()
+                await process.communicate()
 
 
 async def start() -> asyncio.subprocess.Process:

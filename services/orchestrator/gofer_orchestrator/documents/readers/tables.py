@@ -85,10 +85,13 @@ def _find_header(rows: list[list[Any]]) -> int:
 
     first = _first_spanning(sample)
     is_header, is_data = _heads(sample[first:]), _data_cell(sample[first:]) is not None
+    # Nobody names just one of three or more columns, so a lone cell above them is a title.
+    is_wide = len(_filled(sample[first])) > 2 and not is_data
     rivals = [
         n
         for n in range(first)
         if not _is_title(sample[n], any(n < gap <= first for gap in gaps), is_header)
+        and not (is_wide and len(_filled(sample[n])) == 1)
     ]
     if rivals:
         rival, named = rivals[0], len(_filled(sample[rivals[0]]))
