@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -16,8 +14,7 @@ from temporalio.client import Client
 from gofer_cli.stack.home import Home
 
 from . import isolation, meter, options, report
-from .drivers.base import Context
-from .drivers.gofer import Driver
+from .drivers.gofer import Driver, running
 from .loopback import Response, serve
 from .report import Record
 
@@ -148,19 +145,14 @@ def main() -> None:
     isolation.enter_loopback_namespace()
     meter.adopt_orphans()
     url = serve(_answer)
-    with tempfile.TemporaryDirectory() as scratch:
-        driver = Driver(Context(Path(scratch), Path(args.chromium), f"{url}/v1", args.timeout))
-        try:
-            driver.start()
-            meter.idle_pss_mb()  # waits until it has finished warming up
-            agents = Agents(driver)
-            results = {
-                "blocks": block_costs(agents, url, args.runs),
-                "loops": loop_costs(agents, args.runs),
-                "other": other_costs(agents, url, args.runs),
-            }
-        finally:
-            meter.end_descendants()
+    with running(args, f"{url}/v1") as driver:
+        meter.idle_pss_mb()  # waits until it has finished warming up
+        agents = Agents(driver)
+        results = {
+            "blocks": block_costs(agents, url, args.runs),
+            "loops": loop_costs(agents, args.runs),
+            "other": other_costs(agents, url, args.runs),
+        }
     print(*map(report.table, results.values()), sep="\n\n")
     report.emit(results, args.json)
 

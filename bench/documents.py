@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import datetime
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -19,8 +18,7 @@ from tests.support.documents import pdf
 
 from . import isolation, meter, options, report
 from .agents import Agents
-from .drivers.base import Context
-from .drivers.gofer import Driver
+from .drivers.gofer import running
 from .loopback import Response, serve
 from .report import Record
 
@@ -118,19 +116,16 @@ def main() -> None:
     isolation.enter_loopback_namespace()
     meter.adopt_orphans()
     no_model = serve(lambda *_: Response("{}"))  # nothing here may need one
-    with tempfile.TemporaryDirectory() as scratch:
-        driver = Driver(Context(Path(scratch), Path(args.chromium), no_model, args.timeout))
-        try:
-            driver.start()
-            meter.idle_pss_mb()  # waits until it has finished warming up
-            agents = Agents(driver)
-            rows = [
-                measure(agents, Path(scratch, f"file.{kind}"), CASES[kind][0] * scale, args.runs)
-                for scale in args.scales
-                for kind in args.files
-            ]
-        finally:
-            meter.end_descendants()
+    with running(args, no_model) as driver:
+        meter.idle_pss_mb()  # waits until it has finished warming up
+        agents = Agents(driver)
+        rows = [
+            measure(
+                agents, driver.context.directory / f"file.{kind}", CASES[kind][0] * scale, args.runs
+            )
+            for scale in args.scales
+            for kind in args.files
+        ]
     print(report.table(rows))
     report.emit({"documents": rows}, args.json)
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import os
 import subprocess
-import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -21,8 +20,7 @@ from gofer_cli.stack import cache
 
 from . import isolation, meter, options, report
 from .agents import Agents
-from .drivers.base import Context
-from .drivers.gofer import Driver
+from .drivers.gofer import Driver, running
 from .loopback import Response, free_port, serve
 from .report import Record
 
@@ -123,14 +121,9 @@ def main() -> None:
     isolation.enter_loopback_namespace()
     meter.adopt_orphans()
     model = f"{serve(_model)}/v1"
-    with tempfile.TemporaryDirectory() as scratch:
-        driver = Driver(Context(Path(scratch), Path(args.chromium), model, args.timeout))
-        try:
-            driver.start()
-            transfers = Transfers(driver, Path(scratch))
-            rows = [row for way in ("http", "browser") for row in transfers.rows(way, args.runs)]
-        finally:
-            meter.end_descendants()
+    with running(args, model) as driver:
+        transfers = Transfers(driver, driver.context.directory)
+        rows = [row for way in ("http", "browser") for row in transfers.rows(way, args.runs)]
     print(report.table(rows))
     report.emit({"transfers": rows}, args.json)
 

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import subprocess
 import sys
+import tempfile
 import threading
 import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
 from gofer import Gofer
 from gofer_cli.stack import cache
 
+from .. import meter
 from ..loopback import free_port
 from ..model import MODEL_NAME
 from ..workloads import Workload
@@ -67,6 +71,18 @@ class Driver(BaseDriver):
         finally:
             overdue.cancel()
         return f"{run.status}: {run.failure_reason}" if run.failure_reason else run.status
+
+
+@contextmanager
+def running(args: argparse.Namespace, model_url: str) -> Iterator[Driver]:
+    """A started stack in a scratch directory, for the benchmarks of Gofer alone."""
+    with tempfile.TemporaryDirectory() as scratch:
+        driver = Driver(Context(Path(scratch), Path(args.chromium), model_url, args.timeout))
+        try:
+            driver.start()
+            yield driver
+        finally:
+            meter.end_descendants()
 
 
 def _is_healthy(port: int) -> bool:

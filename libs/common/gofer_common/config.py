@@ -9,14 +9,13 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from typing import Literal, TypedDict
 
-from sqlalchemy import func
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_common import config_values
 from gofer_common.config_names import NAMES, SECRET_NAMES, from_environment
 from gofer_common.contracts import vault
-from gofer_common.db import Database
+from gofer_common.db import Database, lock
 from gofer_common.platform import Platform
 from gofer_common.tables import ConfigValue
 
@@ -24,7 +23,6 @@ Source = Literal["saved", "environment"]
 
 UPDATED = "gofer.config.updated"  # a NATS subject; only a hint, since readers go to the table
 
-_LOCK = 0x636F6E666967
 _OLDEST_FIRST = select(ConfigValue).order_by(col(ConfigValue.modified_at))
 
 
@@ -82,7 +80,7 @@ async def update(platform: Platform, source: Source, values: Mapping[str, str | 
 async def _alone(db: Database) -> AsyncIterator[tuple[AsyncSession, Sequence[ConfigValue]]]:
     """A transaction that no other writer overlaps, and the rows at its start."""
     async with db.transaction() as session:
-        await session.exec(select(func.pg_advisory_xact_lock(_LOCK)))
+        await lock(session, "config")
         yield session, (await session.exec(_OLDEST_FIRST)).all()
 
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Result, delete, event, insert, make_url, text
+from sqlalchemy import Connection, Executable, Result, delete, event, func, insert, make_url, text
 from sqlalchemy.exc import DisconnectionError
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlmodel import SQLModel, col, select
@@ -31,6 +31,11 @@ def _replace_if_closed(connection: Any, *_: Any) -> None:
     """After PostgreSQL restarts, the pool's connections are dead. This costs no round trip."""
     if connection.driver_connection.is_closed():
         raise DisconnectionError
+
+
+async def lock(session: AsyncSession, name: str) -> None:
+    """Wait for other transactions that hold this name, and hold it until this one ends."""
+    await session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
 
 
 class Database:

@@ -3,10 +3,9 @@
 import re
 from typing import IO
 
-from sqlalchemy import func
 from sqlmodel import select
 
-from gofer_common.db import owned
+from gofer_common.db import lock, owned
 from gofer_common.filenames import safe_name, unused_name
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
@@ -30,7 +29,7 @@ async def save_download(
     files = Artifact.run_id == run_id, Artifact.kind == "download"
     async with platform.db.transaction() as session:
         # The items of a parallel loop may be saving the same name.
-        await session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(run_id, 0))))
+        await lock(session, run_id)
         same = owned(Artifact, org_id).where(*files, Artifact.sha256 == artifact.sha256)
         for earlier in await session.exec(same):
             if name in (earlier.filename, re.sub(r" \(\d+\)(?=(\.\w+)?$)", "", earlier.filename)):

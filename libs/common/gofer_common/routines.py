@@ -4,13 +4,11 @@ import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from sqlalchemy import func
-from sqlmodel import select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_common.contracts.actions import Goto
 from gofer_common.contracts.routine import Routine
-from gofer_common.db import Database, owned
+from gofer_common.db import Database, lock, owned
 from gofer_common.errors import ConflictError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.places import origin
@@ -104,7 +102,6 @@ async def _locked_versions(
 ) -> AsyncIterator[tuple[AsyncSession, list[RoutineVersion]]]:
     """Row locks wouldn't do: two runs may each be saving the first version."""
     async with db.transaction() as session:
-        lock = func.pg_advisory_xact_lock(func.hashtextextended(f"routine/{org_id}/{key}", 0))
-        await session.exec(select(lock))
+        await lock(session, f"routine/{org_id}/{key}")
         query = owned(RoutineVersion, org_id).where(RoutineVersion.key == key)
         yield session, list(await session.exec(query))

@@ -3,12 +3,11 @@
 from contextlib import suppress
 from datetime import timedelta
 
-from sqlalchemy import func
-from sqlmodel import and_, col, or_, select, update
+from sqlmodel import and_, col, or_, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_common.contracts.agent import RunSpec
-from gofer_common.db import owned
+from gofer_common.db import lock, owned
 from gofer_common.errors import InvalidError
 from gofer_common.events import Event
 from gofer_common.platform import Platform
@@ -77,8 +76,7 @@ async def _has_turn(session: AsyncSession, run: Run, spec: RunSpec) -> bool:
     key = ""
     with suppress(InvalidError):  # with no key of its own it waits for the others like it
         key = templates.render(spec.agent.sequential_key or "", spec.inputs)[:500]
-    lock = func.pg_advisory_xact_lock(func.hashtextextended(f"turn/{run.agent_id}", 0))
-    await session.exec(select(lock))
+    await lock(session, f"turn/{run.agent_id}")
     await session.exec(update(Run).where(col(Run.id) == run.id).values(sequential_key=key))
     # A run that has yet to render its key may turn out to have this one, for a moment.
     undecided = and_(col(Run.sequential_key).is_(None), col(Run.started_at).is_(None))

@@ -110,7 +110,7 @@ function focusForTyping() {
   if (el.isContentEditable) getSelection().selectAllChildren(el);
   else el.select();
   const hearsKeys = closestAcross(el, (node) => node.onkeydown || node.onkeyup || listeners.get(node)?.has("key")) || listeners.get(document)?.has("key");
-  return { whole: SET_WHOLE.has(el.type), hearsKeys: Boolean(hearsKeys), empty: !valueOf(el) };
+  return { whole: SET_WHOLE.has(el.type), hearsKeys: Boolean(hearsKeys) };
 }
 
 // Date pickers and sliders have no text to type; Playwright sets them this way too.

@@ -78,8 +78,7 @@ class Workspace:
 @asynccontextmanager
 async def opened(ctx: Context, file_url: str) -> AsyncIterator[Workspace]:
     """`file_url` is a block's field, not yet rendered."""
-    if any(file_url == parameter.key for parameter in ctx.definition.parameters):
-        file_url = f"{{{{ {file_url} }}}}"  # the older form
+    file_url = ctx.variables.by_key(file_url)
     artifact = await files.resolve(ctx, await ctx.variables.render(file_url))
     space = Workspace(Path(tempfile.mkdtemp(prefix="gofer-document-")), artifact.filename)
     try:
