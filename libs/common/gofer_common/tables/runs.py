@@ -1,126 +1,12 @@
-"""Every table. A change here needs a migration; a test compares the two."""
+"""A run and its record."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, BigInteger, DateTime, Dialect, Index, Text, TypeDecorator, text
-from sqlmodel import Field, SQLModel
+from sqlalchemy import JSON, BigInteger, Index, text
+from sqlmodel import Field
 
-
-def now() -> datetime:
-    return datetime.now(UTC)
-
-
-class Prose(TypeDecorator[str]):
-    """Text from a page or a model, which may hold what PostgreSQL can't store."""
-
-    impl = Text
-    cache_ok = True
-
-    def process_bind_param(self, value: str | None, dialect: Dialect) -> str | None:
-        return value and value.replace("\0", "").encode(errors="replace").decode()
-
-
-class Searched(TypeDecorator[Any]):
-    """JSON that queries look into. PostgreSQL's operators fail on a NUL anywhere in it."""
-
-    impl = JSON
-    cache_ok = True
-
-    def process_bind_param(self, value: Any, dialect: Dialect) -> Any:
-        if isinstance(value, dict):
-            return {key: self.process_bind_param(item, dialect) for key, item in value.items()}
-        if isinstance(value, list):
-            return [self.process_bind_param(item, dialect) for item in value]
-        return value.replace("\0", "") if isinstance(value, str) else value
-
-
-class Moment(DateTime):
-    def __init__(self) -> None:
-        super().__init__(timezone=True)
-
-
-class Row(SQLModel):
-    id: str = Field(primary_key=True)
-    created_at: datetime = Field(default_factory=now, sa_type=Moment)
-
-
-class Organization(Row, table=True):
-    __tablename__ = "organizations"
-
-    name: str = Field(unique=True)
-
-
-class Owned(Row):
-    """Every query on these tables names the organization."""
-
-    org_id: str = Field(foreign_key="organizations.id", ondelete="CASCADE")
-
-
-class ApiKey(Owned, table=True):
-    __tablename__ = "api_keys"
-
-    key_hash: str = Field(unique=True)  # SHA-256; the vault keeps the key, to sign webhooks
-
-
-class Credential(Owned, table=True):
-    """What may be shown of a credential. Its secret fields are in Vault."""
-
-    __tablename__ = "credentials"
-    __table_args__ = (Index("credentials_by_org", "org_id", "id"),)
-
-    name: str
-    kind: str = "password"
-    username: str
-    origins: list[str] = Field(default_factory=list, sa_type=JSON)
-
-
-class KnownHost(Owned, table=True):
-    """The key that an SFTP server showed when the organization first used it."""
-
-    __tablename__ = "known_hosts"
-    __table_args__ = (Index("known_hosts_by_place", "org_id", "place", unique=True),)
-
-    place: str  # host:port
-    key: str
-
-
-class Folder(Owned, table=True):
-    __tablename__ = "folders"
-    __table_args__ = (Index("folders_by_org", "org_id", "id"),)
-
-    title: str
-    description: str | None = None
-    modified_at: datetime = Field(default_factory=now, sa_type=Moment)
-
-
-class AgentRow(Owned, table=True):
-    """An agent across its versions. Deleting it keeps the row, for the runs that name it."""
-
-    __tablename__ = "agents"
-    __table_args__ = (Index("agents_by_org", "org_id", "id"),)
-
-    version: int = 1  # the latest
-    folder_id: str | None = Field(default=None, foreign_key="folders.id", ondelete="SET NULL")
-    # Each has a `value`, a `key` or null, `set_at` and `set_by`.
-    tags: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
-    modified_at: datetime = Field(default_factory=now, sa_type=Moment)
-    deleted_at: datetime | None = Field(default=None, sa_type=Moment)
-
-
-class AgentVersion(Owned, table=True):
-    """Never changes."""
-
-    __tablename__ = "agent_versions"
-    __table_args__ = (Index("versions_by_agent", "agent_id", "version", unique=True),)
-
-    agent_id: str = Field(foreign_key="agents.id", ondelete="CASCADE")
-    version: int
-    title: str
-    body: dict[str, Any] = Field(sa_type=JSON)  # an Agent
-    credential_ids: list[str] = Field(default_factory=list, sa_type=JSON)
-    written_urls: list[str] = Field(default_factory=list, sa_type=JSON)
-    source_digest: str = ""  # of the file as it was sent; keyed, as it may have held secrets
+from gofer_common.tables.base import Moment, Owned, Prose, Searched, now
 
 
 class Run(Owned, table=True):
@@ -140,6 +26,8 @@ class Run(Owned, table=True):
     spec: dict[str, Any] = Field(sa_type=JSON)  # a RunSpec
     credential_ids: list[str] = Field(default_factory=list, sa_type=JSON)  # granted to this run
     trusted_urls: list[str] = Field(default_factory=list, sa_type=JSON)  # written by a person
+    # Credentials whose password a site turned down: this run types them no more.
+    rejected_logins: list[str] = Field(default_factory=list, sa_type=JSON)
     api_key_id: str | None = None  # signs the webhook
     webhook_url: str | None = None
     traceparent: str = ""
@@ -240,29 +128,6 @@ class JournalEntry(OfRun, table=True):
     outcome: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # an Outcome
 
 
-class ModelCall(Owned, table=True):
-    __tablename__ = "model_calls"
-
-    run_id: str | None = Field(default=None, foreign_key="runs.id", ondelete="CASCADE", index=True)
-    purpose: str
-    model: str
-    input_tokens: int = 0
-    cached_input_tokens: int = 0
-    output_tokens: int = 0
-    cost_usd: float | None = None  # None when the model has no known price
-    seconds: float = 0
-    from_cache: bool = False
-
-
-class CachedReply(Owned, table=True):
-    """The reply to a pure model call. The id is a hash of the organization, route and request."""
-
-    __tablename__ = "cached_replies"
-
-    model: str
-    content: str = Field(sa_type=Prose)
-
-
 class Artifact(Owned, table=True):
     """A stored file. The row is written after the object, so a listed file can be read."""
 
@@ -279,51 +144,9 @@ class Artifact(Owned, table=True):
     sha256: str
 
 
-class Delivery(Owned, table=True):
-    """A file that a run of the agent has delivered. The id is `deliveries.key_of` it."""
-
-    __tablename__ = "deliveries"
-
-    agent_id: str = Field(foreign_key="agents.id", ondelete="CASCADE")
-
-
-class RoutineVersion(Owned, table=True):
-    """Only `status` ever changes."""
-
-    __tablename__ = "routines"
-    __table_args__ = (Index("routine_versions", "org_id", "key", "version", unique=True),)
-
-    key: str  # RoutineTask.key
-    version: int
-    status: str  # "active", "held" or "superseded"
-    held_because: str | None = Field(default=None, sa_type=Prose)
-    body: dict[str, Any] = Field(sa_type=JSON)  # a Routine
-    source_run_id: str | None = None  # None when imported
-
-
-class BrowserSession(OfRun, table=True):
-    __tablename__ = "browser_sessions"
-
-    lane: str = Field(index=True)  # the run and, in a parallel loop, the item that uses it
-    worker_id: str
-    lease_until: datetime = Field(sa_type=Moment)
-    closed_at: datetime | None = Field(default=None, sa_type=Moment)
-
-
 class WebhookAttempt(OfRun, table=True):
     __tablename__ = "webhook_attempts"
 
     url: str
     status_code: int | None = None
     error: str | None = Field(default=None, sa_type=Prose)
-
-
-class ConfigValue(SQLModel, table=True):
-    """A setting that the operator changes while the stack runs. See `config`."""
-
-    __tablename__ = "config"
-
-    name: str = Field(primary_key=True)
-    source: str = Field(primary_key=True)  # "environment" or "saved"
-    value: str  # for a secret, a digest: the secret itself is in Vault
-    modified_at: datetime = Field(default_factory=now, sa_type=Moment)

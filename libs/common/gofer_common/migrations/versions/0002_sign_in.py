@@ -1,0 +1,8 @@
+"""Second factors and cards."""
+
+revision = "0002"
+down_revision = "0001"
+
+
+def upgrade() -> None:
+    pass

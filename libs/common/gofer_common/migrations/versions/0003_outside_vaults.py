@@ -1,0 +1,8 @@
+"""Credentials kept in other vaults."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

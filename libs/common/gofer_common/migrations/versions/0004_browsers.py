@@ -1,0 +1,8 @@
+"""Sessions that outlive a run, and profiles."""
+
+revision = "0004"
+down_revision = "0003"
+
+
+def upgrade() -> None:
+    pass

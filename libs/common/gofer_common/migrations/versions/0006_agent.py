@@ -1,0 +1,13 @@
+"""Rejected sign-ins, budgets and routines for new inputs."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0006"
+down_revision = "0005"
+
+
+def upgrade() -> None:
+    op.add_column(
+        "runs", sa.Column("rejected_logins", sa.JSON(), nullable=False, server_default="[]")
+    )
