@@ -7,6 +7,7 @@ from gofer_common.tables.agents import Folder as Folder
 from gofer_common.tables.agents import RoutineVersion as RoutineVersion
 from gofer_common.tables.base import Organization as Organization
 from gofer_common.tables.base import Owned as Owned
+from gofer_common.tables.base import Row as Row
 from gofer_common.tables.base import now as now
 from gofer_common.tables.browsers import BrowserSession as BrowserSession
 from gofer_common.tables.credentials import Credential as Credential
