@@ -64,7 +64,7 @@ def test_refusals_name_the_field_and_never_echo_a_secret(api):
         (login(password=secret, vault_type="bitwarden"), "vault_type"),
         (login(credential={"username": "a", "password": "b", "totp": secret}), "totp"),
         (login(credential_type="secret", credential={"password": secret}), "secret_value"),
-        (login(credential_type="credit_card", credential={"card_cvv": secret}), "credit_card"),
+        (login(credential_type="credit_card", credential={"card_cvv": secret}), "card_number"),
     ]:
         reply = api.post("/v1/credentials", json=body)
         assert (reply.status_code, named in reply.text) == (422, True), reply.text

@@ -1,13 +1,18 @@
 """`gofer credentials`."""
 
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gofer_cli.failure import Invalid, notice
 
-app = typer.Typer(help="Manage the logins and secrets that runs may use.", no_args_is_help=True)
+if TYPE_CHECKING:
+    from gofer import Credential
+
+app = typer.Typer(
+    help="Manage the logins, cards and secrets that runs may use.", no_args_is_help=True
+)
 
 
 @app.command()
@@ -18,24 +23,61 @@ def add(
         bool, typer.Option("--secret", help="Store a secret, such as a key file, and not a login.")
     ] = False,
     label: Annotated[str, typer.Option(help="What the secret is, for lists.")] = "",
+    card: Annotated[
+        str, typer.Option(metavar="BRAND", help="Store a card of this brand, such as visa.")
+    ] = "",
+    holder: Annotated[str, typer.Option(help="The name on the card.")] = "",
+    expires: Annotated[str, typer.Option(metavar="MM/YY", help="When the card expires.")] = "",
+    totp: Annotated[
+        bool, typer.Option("--totp", help="Read an authenticator's setup key after the password.")
+    ] = False,
+    totp_identifier: Annotated[
+        str, typer.Option(help="The email address or phone number that codes are sent to.")
+    ] = "",
     origin: Annotated[
         list[str] | None,
         typer.Option(help="Type it only here, such as https://login.example.com. Repeatable."),
     ] = None,
 ) -> None:
-    """Store a login or a secret, from a prompt or standard input, and print its id."""
+    """Store a login, a card or a secret, from a prompt or standard input, and print its id."""
     from gofer_cli.client import open_client
 
-    if secret == bool(username) or (label and not secret):
-        raise Invalid("Give either --username for a login, or --secret with an optional --label.")
-    value = _read_secret() if secret else _read_password()
+    belonging = ((username, totp or totp_identifier), (secret, label), (card, holder or expires))
+    if sum(bool(kind) for kind, _ in belonging) != 1 or any(o and not k for k, o in belonging):
+        raise Invalid(
+            "Give either --username for a login, --card with --holder and --expires, "
+            "or --secret with an optional --label."
+        )
+    month, _, year = expires.partition("/")
+    if card and not (holder and year):
+        raise Invalid("A card needs --holder, and --expires as MM/YY.")
+    origins = origin or []
     with open_client() as client:
-        if any(credential.name == name for credential in client.credentials.list()):
+        credentials = client.credentials
+        if any(credential.name == name for credential in credentials.list()):
             raise Invalid(f"There is already a credential named {name!r}. Delete it first.")
         if secret:
-            made = client.credentials.create_secret(name, value, label, origin or [])
+            made = credentials.create_secret(name, _read_secret(), label, origins)
+        elif card:
+            made = credentials.create_card(
+                name,
+                number=_read_line("card number"),
+                cvv=_read_line("security code"),
+                exp_month=month,
+                exp_year=year,
+                brand=card,
+                holder_name=holder,
+                origins=origins,
+            )
         else:
-            made = client.credentials.create(name, username, value, origin or [])
+            made = credentials.create(
+                name,
+                username,
+                _read_line("password", twice=True),
+                origins,
+                totp=_read_line("setup key") if totp else None,
+                totp_identifier=totp_identifier,
+            )
         print(made.credential_id)
 
 
@@ -59,7 +101,7 @@ def list_credentials(
                 (
                     c.credential_id,
                     c.name,
-                    c.credential.username or f"(secret) {c.credential.secret_label or ''}".strip(),
+                    _account(c),
                     ", ".join(c.origins),
                 )
                 for c in credentials
@@ -86,10 +128,18 @@ def _read_secret() -> str:
     raise Invalid("No secret came on standard input.")
 
 
-def _read_password() -> str:
+def _read_line(what: str, twice: bool = False) -> str:
     """Never an argument, which the shell's history and other users' `ps` would show."""
     if sys.stdin.isatty():
-        return str(typer.prompt("Password", hide_input=True, confirmation_prompt=True, err=True))
-    if password := sys.stdin.readline().rstrip("\r\n"):
-        return password
-    raise Invalid("No password came on standard input.")
+        prompt = what.capitalize()
+        return str(typer.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+    if line := sys.stdin.readline().rstrip("\r\n"):
+        return line
+    raise Invalid(f"No {what} came on standard input.")
+
+
+def _account(credential: "Credential") -> str:
+    shown = credential.credential
+    if shown.last_four:
+        return f"({shown.brand}) ending in {shown.last_four}"
+    return shown.username or f"(secret) {shown.secret_label or ''}".strip()

@@ -1,6 +1,7 @@
-"""Logins and secrets that runs may use."""
+"""Logins, cards and secrets that runs may use."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from gofer.models import Credential
 from gofer.transport import Transport, segment
@@ -11,10 +12,43 @@ class Credentials:
         self._transport = transport
 
     def create(
-        self, name: str, username: str, password: str, origins: Sequence[str] = ()
+        self,
+        name: str,
+        username: str,
+        password: str,
+        origins: Sequence[str] = (),
+        **second_factor: Any,
     ) -> Credential:
-        """With `origins`, the password is typed only there."""
-        return self._create(name, "password", {"username": username, "password": password}, origins)
+        """With `origins`, the password is typed only there.
+
+        `second_factor` is any of `totp` (an authenticator's setup key or otpauth:// address),
+        `totp_type` and `totp_identifier`.
+        """
+        fields = {"username": username, "password": password, **second_factor}
+        return self._create(name, "password", fields, origins)
+
+    def create_card(
+        self,
+        name: str,
+        *,
+        number: str,
+        cvv: str,
+        exp_month: str,
+        exp_year: str,
+        brand: str,
+        holder_name: str,
+        origins: Sequence[str] = (),
+    ) -> Credential:
+        """List a payment provider's origin too, if its frame holds the fields."""
+        fields = {
+            "card_number": number,
+            "card_cvv": cvv,
+            "card_exp_month": exp_month,
+            "card_exp_year": exp_year,
+            "card_brand": brand,
+            "card_holder_name": holder_name,
+        }
+        return self._create(name, "credit_card", fields, origins)
 
     def create_secret(
         self, name: str, value: str, label: str = "", origins: Sequence[str] = ()
@@ -23,7 +57,7 @@ class Credentials:
         return self._create(name, "secret", {"secret_value": value, "secret_label": label}, origins)
 
     def _create(
-        self, name: str, kind: str, fields: dict[str, str], origins: Sequence[str]
+        self, name: str, kind: str, fields: dict[str, Any], origins: Sequence[str]
     ) -> Credential:
         body = {
             "name": name,

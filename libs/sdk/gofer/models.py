@@ -171,10 +171,14 @@ class Folder(Model):
 
 
 class Login(Model):
-    """What may be shown of a credential: a login's username, or a secret's label."""
+    """What may be shown of a credential: a username, a card's last digits, a secret's label."""
 
     username: str | None = None
+    totp_type: str | None = None
+    totp_identifier: str | None = None
     secret_label: str | None = None
+    last_four: str | None = None
+    brand: str | None = None
 
 
 class Credential(Model):

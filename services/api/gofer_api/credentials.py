@@ -1,4 +1,4 @@
-"""Logins and secrets. A password or secret goes to the vault, and no route gives it back."""
+"""Logins, cards and secrets. What is secret goes to the vault, and no route gives it back."""
 
 from typing import Annotated, Any, Literal
 
@@ -9,8 +9,18 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
+from gofer_api.credential_kinds import (
+    KINDS,
+    Card,
+    CardView,
+    Login,
+    LoginView,
+    Secret,
+    SecretView,
+    shown,
+)
 from gofer_api.wire import Body, Page, web_address
-from gofer_common import agent_runs, google_keys, sealed
+from gofer_common import agent_runs, sealed
 from gofer_common.contracts import vault
 from gofer_common.db import Database, owned
 from gofer_common.errors import InvalidError, NotFoundError
@@ -21,17 +31,7 @@ from gofer_common.tables import Credential
 
 router = APIRouter(prefix="/credentials", tags=["credentials"])
 
-
-class Login(Body):
-    unsupported = {"totp": (), "totp_identifier": (), "totp_type": ("none",)}
-
-    username: str = Field(min_length=1, max_length=1000)
-    password: str = Field(min_length=1, max_length=4000, repr=False)
-
-
-class Secret(Body):
-    secret_value: str = Field(min_length=1, max_length=20_000, repr=False)
-    secret_label: str = Field("", max_length=1000)
+_UPDATED = {"name", "username", "origins", "totp_type", "totp_identifier", "details"}
 
 
 class CredentialRequest(Body):
@@ -44,8 +44,8 @@ class CredentialRequest(Body):
     }
 
     name: str = Field(min_length=1, max_length=200)
-    credential_type: Literal["password", "secret"]
-    credential: Login | Secret
+    credential_type: Literal["password", "secret", "credit_card"]
+    credential: Login | Secret | Card
     origins: list[str] | None = Field(
         None,
         max_length=100,
@@ -53,18 +53,10 @@ class CredentialRequest(Body):
         "that a task's caller wrote. An update that leaves this out keeps the list.",
     )
 
-    @field_validator("credential_type", mode="before")
-    @classmethod
-    def _is_supported(cls, kind: Any) -> Any:
-        if kind == "credit_card":
-            raise InvalidError(f"Gofer does not support the credential_type {kind} yet.")
-        return kind
-
     @field_validator("credential", mode="before")
     @classmethod
-    def _of_its_type(cls, given: Any, info: ValidationInfo) -> Login | Secret:
-        kind = Secret if info.data.get("credential_type") == "secret" else Login
-        return kind.model_validate(given)
+    def _of_its_type(cls, given: Any, info: ValidationInfo) -> Login | Secret | Card:
+        return KINDS[info.data.get("credential_type", "password")].model_validate(given)
 
     @field_validator("origins")
     @classmethod
@@ -72,20 +64,11 @@ class CredentialRequest(Body):
         return list(dict.fromkeys(origin(web_address(entry, "An origin")) for entry in entries))
 
 
-class LoginView(BaseModel):
-    username: str
-    totp_type: Literal["none"] = "none"
-
-
-class SecretView(BaseModel):
-    secret_label: str | None
-
-
 class CredentialView(BaseModel):
     credential_id: str
     name: str
     credential_type: str
-    credential: LoginView | SecretView
+    credential: LoginView | SecretView | CardView
     origins: list[str]
 
 
@@ -148,7 +131,10 @@ async def update_credential(
     await platform.db.execute(
         update(Credential)
         .where(col(Credential.org_id) == row.org_id, col(Credential.id) == row.id)
-        .values(name=row.name, username=row.username, origins=row.origins)
+        .values(
+            **row.model_dump(include=_UPDATED),
+            revision=col(Credential.revision) + 1,
+        )
     )
     return _view(row)
 
@@ -169,20 +155,20 @@ async def require(db: Database, org_id: str, credential_ids: list[str]) -> None:
 
 
 async def _seal(platform: Platform, row: Credential, body: CredentialRequest) -> None:
-    """Fills in the row too. A secret is kept as a password is, and its label as the username."""
-    given = body.credential
+    """Fills in the row too. A seed that an update leaves out is kept."""
+    had_seed, origins = row.totp_type == "authenticator", row.origins
     row.name, row.kind = body.name, body.credential_type
     if body.origins is not None:
         row.origins = body.origins
-    if isinstance(given, Login):
-        row.username, password = given.username, given.password
-    else:
-        row.username, password = given.secret_label, given.secret_value
-        if not row.origins and google_keys.parse(password):  # no agent can send it elsewhere
-            row.origins = [google_keys.ORIGIN]
-    seal = vault.Seal(
-        org_id=row.org_id, kind="credential", name=row.id, fields={"password": password}
-    )
+    fields = body.credential.describe(row)
+    keep = []
+    if row.totp_type == "authenticator" and "totp" not in fields:
+        if not had_seed:
+            raise InvalidError("totp_type is authenticator, so totp must hold its setup key.")
+        if set(row.origins) != set(origins):
+            raise InvalidError("To change the origins, send totp again, as with the password.")
+        keep.append("totp")
+    seal = vault.Seal(org_id=row.org_id, kind="credential", name=row.id, fields=fields, keep=keep)
     await platform.bus.call(vault.SEAL, seal)
 
 
@@ -191,8 +177,6 @@ def _view(row: Credential) -> CredentialView:
         credential_id=row.id,
         name=row.name,
         credential_type=row.kind,
-        credential=SecretView(secret_label=row.username or None)
-        if row.kind == "secret"
-        else LoginView(username=row.username),
+        credential=shown(row),
         origins=row.origins,
     )

@@ -43,9 +43,12 @@ class Safe:
         except NotFoundError:
             raise UnavailableError(f"Vault has no KV version 2 engine at `{MOUNT}`.") from None
 
-    async def read(self, ref: SecretRef, field: str) -> str:
+    async def read_all(self, ref: SecretRef) -> dict[str, str]:
         found = await self._call(self._kv.read_secret_version, ref, raise_on_deleted_version=True)
-        fields: dict[str, str] = found["data"]["data"]
+        return dict(found["data"]["data"])
+
+    async def read(self, ref: SecretRef, field: str) -> str:
+        fields = await self.read_all(ref)
         if field not in fields:
             raise NotFoundError(f"The {ref.kind} {ref.name} has no {field}.")
         return fields[field]

@@ -15,6 +15,7 @@ from gofer_common.places import origin
 from gofer_common.platform import Platform
 from gofer_common.store import Store
 from gofer_common.tables import Credential, Run
+from gofer_vault.fields import secret_fields
 from gofer_vault.safe import Safe
 from gofer_vault.sites import may_type
 
@@ -26,7 +27,9 @@ class Keeper:
     store: Store
 
     async def seal(self, request: vault.Seal) -> Message:
-        await self.safe.write(request, request.fields)
+        earlier = await self.safe.read_all(request) if request.keep else {}
+        kept = {name: value for name, value in earlier.items() if name in request.keep}
+        await self.safe.write(request, kept | request.fields)
         return Message()
 
     async def forget(self, request: vault.SecretRef) -> Message:
@@ -45,8 +48,10 @@ class Keeper:
             return vault.Secret(value=credential.username)
         if not may_type(request.origin, credential.origins, run.trusted_urls):
             raise RefusedError(_refusal(credential, origin(request.origin)))
-        ref = vault.SecretRef(org_id=org_id, kind="credential", name=credential_id)
-        return vault.Secret(value=await self.safe.read(ref, request.field))
+        fields = await secret_fields(self.safe, credential)
+        if request.field not in fields:
+            raise NotFoundError(f"The credential {credential.name!r} has no {request.field}.")
+        return vault.Secret(value=fields[request.field])
 
     async def config_secret(self, request: vault.ConfigSecret) -> vault.Secret:
         ref = vault.SecretRef(org_id=request.org_id, kind="config", name=request.name)

@@ -9,6 +9,10 @@ from gofer_common.bus import Message, Method, Request
 PLATFORM = "platform"  # the `org_id` of the operator's own secrets
 
 SecretKind = Literal["api_key", "credential", "config", "data_key"]
+CARD_FIELDS = (
+    *("card_number", "card_cvv", "card_exp_month", "card_exp_year"),
+    *("card_brand", "card_holder_name"),
+)
 
 
 class SecretRef(Request):
@@ -18,6 +22,7 @@ class SecretRef(Request):
 
 class Seal(SecretRef):
     fields: dict[str, str] = Field(repr=False)  # "password" for a credential, otherwise "value"
+    keep: list[str] = []  # fields that stay as they are
 
 
 class Reveal(Request):

@@ -1,5 +1,7 @@
 """Credentials, and what else a run needs to be let in."""
 
+from typing import Any
+
 from sqlalchemy import JSON, Index
 from sqlmodel import Field
 
@@ -16,6 +18,10 @@ class Credential(Owned, table=True):
     kind: str = "password"
     username: str
     origins: list[str] = Field(default_factory=list, sa_type=JSON)
+    totp_type: str = "none"  # or "authenticator", "email", "text" or "passkey"
+    totp_identifier: str | None = None
+    details: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # shown with it
+    revision: int = 0  # raised once its secret fields have changed
 
 
 class KnownHost(Owned, table=True):
