@@ -6,6 +6,9 @@ from urllib.parse import urlsplit
 
 import idna
 
+START_PAGE = "."  # as a pattern: the page that the block starts on, whichever that is
+ANY_PART = "{}"  # in a pattern: a part of the path that follows the inputs
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 _WRITTEN_URL = re.compile(r"""https?://[^\s<>"'`]+""", re.IGNORECASE)
 
@@ -48,3 +51,14 @@ def pattern(url: str, start_url: str | None) -> str:
     parts = [part.partition(";")[0] for part in urlsplit(url).path.split("/")]
     path = "/".join("*" if re.search(r"\d", part) else part for part in parts) or "/"
     return path if home == origin(start_url or "") else home + path
+
+
+def matches(learned: str, url: str, start_url: str | None) -> bool:
+    """Whether `url` is the page that a routine knows by the pattern `learned`."""
+    here = pattern(url, start_url)
+    if learned == START_PAGE:
+        return here == pattern(start_url or "", start_url)
+    wanted, found = learned.split("/"), here.split("/")
+    return len(wanted) == len(found) and all(
+        part in (ANY_PART, given) for part, given in zip(wanted, found, strict=True)
+    )

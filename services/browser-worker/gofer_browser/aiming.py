@@ -1,6 +1,7 @@
 """Finding the element of an action: by its ref when live, by its durable target on replay."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 from gofer_browser import runtime
@@ -9,17 +10,23 @@ from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.rules import pick_row
 from gofer_common import places
 from gofer_common.certainty import UndecidedError
-from gofer_common.contracts.browser import Act, Outcome
+from gofer_common.contracts.browser import Act, Choose, Cue, Outcome
 from gofer_common.contracts.routine import Rule, Target
 
 _REPLAY_S = 5
+_CHANGING = "the page keeps changing"
 
 
 async def aim(
     hand: Hand, act: Act, outcome: Outcome, documents: dict[str, tuple[SeenFrame, str]], goal: str
 ) -> None:
     """Set `hand.frame` and `hand.aimed`, and write what was found into `outcome`."""
-    options = {"goal": goal, "mayCommit": act.action.may_commit, "byRule": act.rule is not None}
+    options = {
+        "goal": goal,
+        "mayCommit": act.action.may_commit,
+        "byRule": act.rule is not None,
+        "aside": act.aside,
+    }
     if act.page is not None:
         hand.aimed = await when_ready(lambda: _by_target(hand, act, options), hand.tabs, _REPLAY_S)
         outcome.target = act.target
@@ -49,30 +56,57 @@ def _by_ref(
     return seen, {**options, "ref": int(match[2]), "seenIn": document_id}
 
 
-async def _by_target(hand: Hand, act: Act, options: dict[str, Any]) -> dict[str, Any]:
-    def passing(problem: str) -> dict[str, Any]:
-        return {"problem": problem, "passing": True}
+async def first_ready(hand: Hand, request: Choose) -> int | None:
+    async def attempt() -> dict[str, Any]:
+        for index, cue in enumerate(request.cues):
+            found = await _find(hand, cue, request.start_url)
+            if found.get("target"):
+                found = await _ask(hand, "cue", found["target"], cue.clicks)
+            if "problem" not in found:
+                return {"index": index}
+        return _passing("none is ready")
 
-    here = places.pattern(hand.page.url, act.start_url)
-    if here != act.page:
-        return passing(f"the page is {here}, not {act.page}")
-    path = tuple(act.target.frames) if act.target else ()
+    with suppress(ActionError):
+        return int((await when_ready(attempt, hand.tabs, _REPLAY_S * request.patient))["index"])
+    return None
+
+
+async def _by_target(hand: Hand, act: Act, options: dict[str, Any]) -> dict[str, Any]:
+    found = await _find(hand, Cue(page=act.page or "", target=act.target), act.start_url)
+    if "problem" in found or not (act.target or act.action.do == "press"):
+        return found if "problem" in found else {}
+    return await _ask(hand, "aim", options | found)
+
+
+async def _find(hand: Hand, cue: Cue, start_url: str | None) -> dict[str, Any]:
+    """Set `hand.frame`, and give the target as the page's script takes it."""
+    if not places.matches(cue.page, hand.page.url, start_url):
+        return _passing(f"the page is {places.pattern(hand.page.url, start_url)}, not {cue.page}")
+    path = tuple(cue.target.frames) if cue.target else ()
     seen = await visible_frames(hand.page) if path else [SeenFrame(hand.page.main_frame, ())]
     frames = [each.frame for each in seen if each.path == path]
     if len(frames) != 1:
-        return passing(f'{len(frames)} frames are named "{path[-1]}"')
+        return _passing(f'{len(frames)} frames are named "{path[-1]}"')
     hand.frame = frames[0]
-    target = act.target and act.target.model_copy(deep=True)
+    target = cue.target and cue.target.model_copy(deep=True)
     try:
         if target and target.row and target.row.rule:
             target.row.cells = await pick_row(hand.frame, target.row.rule, target.row.headers)
-        request = {**options, "target": target and target.model_dump()}
-        aimed: dict[str, Any] = await runtime.call(hand.frame, "aim", request)
-    except UndecidedError as error:
-        return passing(str(error))
+    except (UndecidedError, runtime.FrameGoneError) as error:
+        return _passing(str(error) or _CHANGING)
+    return {"target": target and target.model_dump()}
+
+
+async def _ask(hand: Hand, name: str, *args: Any) -> dict[str, Any]:
+    try:
+        answer: dict[str, Any] = await runtime.call(hand.frame, name, *args)
     except runtime.FrameGoneError:
-        return passing("the page keeps changing")
-    return aimed if target or act.action.do == "press" else {}
+        return _passing(_CHANGING)
+    return answer
+
+
+def _passing(problem: str) -> dict[str, Any]:
+    return {"problem": problem, "passing": True}
 
 
 async def _check_rule(hand: Hand, rule: Rule, target: Target, outcome: Outcome) -> None:

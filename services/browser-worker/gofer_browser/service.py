@@ -18,6 +18,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     await bus.serve(browser.RESTORE, worker.route(Session.restore), worker.id)
     await bus.serve(browser.OBSERVE, worker.route(Session.observe), worker.id)
     await bus.serve(browser.ACT, worker.route(Session.act), worker.id)
+    await bus.serve(browser.CHOOSE, worker.route(Session.choose), worker.id)
     await bus.serve(browser.RECALL, worker.route(Session.recall), worker.id)
     await bus.serve(browser.READ, worker.route(Session.read), worker.id)
     await bus.serve(browser.VERIFY, worker.route(Session.verify), worker.id)

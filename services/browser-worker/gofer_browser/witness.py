@@ -27,6 +27,7 @@ class Snapshot:
     files: int
     open_form: bool
     fields: list[list[Any]]  # of the main frame: each one's name and value
+    asks_password: bool
 
 
 class Witness:
@@ -66,6 +67,7 @@ class Witness:
 
     async def snapshot(self, forget_toasts: bool = False) -> Snapshot:
         texts, errors, open_form = list(self._dialogs), [], False
+        passwords = 0
         page = self._tabs.current
         fields: list[list[Any]] = []
         for seen in await visible_frames(page):
@@ -75,17 +77,19 @@ class Witness:
                 texts.append(view["text"])
                 errors += view["errors"]
                 open_form |= view["openForm"]
+                passwords += view["passwords"]
                 fields = fields if seen.path else json.loads(view["fields"])
-        return Snapshot(
-            page.url, "\n".join(texts), errors, len(self._files.saved), open_form, fields
-        )
+        text, files = "\n".join(texts), len(self._files.saved)
+        # Two or more are for choosing a new one.
+        return Snapshot(page.url, text, errors, files, open_form, fields, passwords == 1)
 
     async def verify(self, request: Verify) -> Verified:
-        deadline = time.monotonic() + PATIENCE_S * request.replayed
+        deadline = time.monotonic() + PATIENCE_S * request.patient
         while True:
             await self._files.finish()
             verified = self._compare(request, await self.snapshot())
-            if all(s.text for s in verified.sightings) or time.monotonic() >= deadline:
+            seen = (any if request.any_one else all)(s.text for s in verified.sightings)
+            if seen or time.monotonic() >= deadline:
                 return verified
             with suppress(runtime.FrameGoneError):
                 await runtime.call(self._tabs.current.main_frame, "nextChange", 250)
@@ -97,7 +101,7 @@ class Witness:
         sightings = []
         for quote in request.quotes:
             found, earlier = (
-                quotes.occurrences(quote, each.text, request.replayed) for each in (now, before)
+                quotes.occurrences(quote, each.text, request.whole_lines) for each in (now, before)
             )
             new = [text for text in found if found.count(text) > earlier.count(text)]
             sighting = Sighting(text=None, fresh=bool(new))
@@ -119,4 +123,5 @@ class Witness:
             files={f.name: index >= before.files for index, f in enumerate(self._files.saved)},
             errors=[error for error in dict.fromkeys(now.errors) if error not in before.errors],
             open_form=now.open_form,
+            asks_password=now.asks_password,
         )

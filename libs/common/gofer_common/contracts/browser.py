@@ -32,6 +32,7 @@ class Begin(Command):
     """A block takes the session over."""
 
     run_id: str  # a triggered run may borrow its parent's session
+    block_run_id: str | None = None  # the same block, begun again, keeps its evidence
     goal: str = ""  # a folded list keeps the items that it mentions
     logins: dict[str, str] = {}  # placeholder name -> credential id
     file_ids: list[str] = []
@@ -78,6 +79,9 @@ class Act(Command):
     start_url: str | None = None  # what `page` is relative to
     rule: Rule | None = None  # how the model says that it chose the row
     effect: Effect = Effect()  # on replay: what to wait for
+    named: str = ""  # texts that may single out its element, beside the goal's own
+    aside: bool = False  # it dismisses a banner or a dialog
+    signs_in: bool = False  # it may submit a password: report what the site answers
     repeatable: bool = False
     again: bool = False  # it may repeat what this same try has sent
     forbidden: list[str] = []  # fingerprints that must not be sent again
@@ -100,8 +104,27 @@ class Outcome(Message):
     notes: list[str] = []  # dialogs, new tabs, refused addresses
     appeared: str = ""  # after something was sent: the lines that the page newly shows
     errors: list[str] = []  # those of them that are errors
+    asks_password: bool = False  # the page then has a sign-in's password field
     checkpoint: str | None = None  # after something was sent: the state to go on from
     value: JsonValue = None  # what a page call returned, or a block's own commit (Packed)
+
+
+class Cue(Message):
+    page: str
+    target: Target | None = None
+    clicks: bool = False  # so it must not be covered
+
+
+class Choose(Command):
+    """Which of these steps can be taken? The first that is ready."""
+
+    cues: list[Cue]
+    start_url: str | None = None
+    patient: bool = True  # wait a while for one
+
+
+class Chosen(Message):
+    index: int | None
 
 
 class Recall(Command):
@@ -125,7 +148,9 @@ class Readings(Message):
 class Verify(Command):
     quotes: list[str]
     since: str | None = None  # the command whose effect must show; unset, the first
-    replayed: bool = False  # each quote must be a whole line, and is waited for a while
+    whole_lines: bool = False
+    patient: bool = False  # wait a while for the quotes
+    any_one: bool = False  # or just for one of them
 
 
 class Sighting(Message):
@@ -141,6 +166,7 @@ class Verified(Message):
     files: dict[str, bool]  # name -> whether it is fresh
     errors: list[str]  # shown since that command
     open_form: bool  # the page has a form that is waiting to be filled
+    asks_password: bool
 
 
 class CloseSession(Request):
@@ -153,6 +179,7 @@ CHECKPOINT = Method("browser", "checkpoint", Checkpoint, Message, timeout_s=90)
 RESTORE = Method("browser", "restore", Checkpoint, Restored, timeout_s=120)
 OBSERVE = Method("browser", "observe", Observe, Observation, timeout_s=90)
 ACT = Method("browser", "act", Act, Outcome, timeout_s=720)
+CHOOSE = Method("browser", "choose", Choose, Chosen, timeout_s=90)
 RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=720)
 READ = Method("browser", "read", Read, Readings, timeout_s=60)
 VERIFY = Method("browser", "verify", Verify, Verified, timeout_s=90)

@@ -49,6 +49,7 @@ class Target(Strict):
     name: str  # empty with a row rule, when the name differs from row to row
     section: str = ""  # the fieldset, dialog or landmark around it
     near: list[str] = []  # text of its card or list item, when others have the same name
+    notice: str = ""  # how the text of the banner that it dismisses begins
     row: Row | None = None
     frames: list[str] = []  # the names of the frames around it, outermost first
     form: list[str] | None = None  # the fields that it submits; a new one stops the replay

@@ -11,6 +11,7 @@ function snapshot(page = buildTree()) {
   return {
     text: [visibleText(page), ...announcements.map(({ text }) => text)].join("\n"),
     errors: [...page.errors, ...shouted],
+    passwords: page.controls.filter(({ role }) => role === "password").length,
     openForm: blanks.length > 1,
     fields: JSON.stringify(fieldValues(page)),
   };
@@ -67,7 +68,7 @@ function whichOne(page, control) {
 }
 
 // Chooses the element for the input that follows, and says what it is.
-function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
+function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit }) {
   const page = buildTree();
   const { control, ...failure } = target ? byTarget(page, target) : ref ? byRef(page, ref, seenIn) : byFocus(page);
   if (failure.problem) return failure;
@@ -75,6 +76,7 @@ function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
   aimed = control?.role ? control : null;
   if (!aimed) return {};
   const described = target ? { target } : describe(page, control, goal, byRule);
+  if (described.target && aside && !target) described.target.notice = noticeOf(control);
   if (described.target && mayCommit && !target) described.target.form = formOf(page, control);
   return {
     ...described,
@@ -88,9 +90,18 @@ function aim({ ref, seenIn, target, goal, byRule, mayCommit }) {
   };
 }
 
+// Whether a step on this target could be taken now.
+function cue(target, clicks) {
+  const { control, ...failure } = byTarget(buildTree(), target);
+  if (!control) return failure;
+  aimed = control;
+  const { problem } = unusable(control.el) ?? (clicks ? pointOn(control.el) : {});
+  return problem ? passing(problem) : {};
+}
+
 Object.defineProperty(window, "__gofer", {
   value: Object.freeze({
-    observe, aim, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
+    observe, aim, cue, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
     revertedField, selectNative, aimAtOption, scrollAround,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),

@@ -52,11 +52,19 @@ function inRow(page, control, row) {
   });
 }
 
+// What the banner or dialog around a control says, so that no other "Accept" is taken for it.
+function noticeOf(control) {
+  let around = control.parent;
+  while (around && !tidy(textOutsideControls(around))) around = around.parent;
+  return words(around ? textOutsideControls(around) : "").replace(/\d+/g, "0").slice(0, 80);
+}
+
 function locate(page, target) {
   const anyName = target.row && !target.name;
   const found = page.controls.filter((control) => {
     if (control.role !== target.role || !(anyName || nameKey(control.name) === nameKey(target.name))) return false;
     if (target.section && !sameText(sectionOf(control), target.section)) return false;
+    if (target.notice && noticeOf(control) !== target.notice) return false;
     if (target.row) return inRow(page, control, target.row);
     if (!target.near.length) return true;
     const item = itemOf(control);

@@ -40,7 +40,7 @@ async def gather(bench: Workbench, claims: list[str], replayed: bool = False) ->
     recalled = outcome_of(last) if last and last.epoch != bench.ctx.row.epoch else Outcome()
     texts = [_MARKUP.sub("", claim) for claim in claims]
     seen = await bench.browser.call(
-        browser.VERIFY, quotes=texts, since=last and last.id, replayed=replayed
+        browser.VERIFY, quotes=texts, since=last and last.id, patient=replayed, whole_lines=replayed
     )
     findings = Findings(
         seen.url,
