@@ -1,13 +1,14 @@
 """The row of a new run of an agent, for a caller or for a block that triggers it."""
 
 import asyncio
+import random
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pydantic import JsonValue
 from pydantic_core import to_json
-from sqlmodel import col, select
+from sqlmodel import col, select, update
 
 from gofer_common import inputs, json_input, sealed
 from gofer_common.contracts.agent import (
@@ -65,6 +66,7 @@ async def prepare(
         trusted = parent.trusted_urls
     else:
         trusted = await asyncio.to_thread(_urls_of_inputs, agent, values)
+    await _take_turn(platform.db, version, agent)
     spec = RunSpec(agent=agent, inputs=values, headed=headed, disable_cache=disable_cache)
     run = Run(
         id=new_id("wr"),
@@ -121,6 +123,37 @@ async def usable_credentials(db: Database, org_id: str, credential_ids: list[str
     return set(await db.all(query.where(col(Credential.id).in_(credential_ids))))
 
 
+async def grant(db: Database, run: Run, credential_id: str) -> None:
+    """Give a run that is under way one more credential."""
+    mine = col(Run.id) == run.id, col(Run.org_id) == run.org_id
+    async with db.transaction() as session:
+        # Locked, because the items of a parallel loop may each be adding one.
+        query = select(Run.credential_ids).where(*mine).with_for_update(key_share=True)
+        granted = (await session.exec(query)).one()
+        if credential_id not in granted:
+            granted = [*granted, credential_id]
+            await session.exec(update(Run).where(*mine).values(credential_ids=granted))
+
+
+async def _take_turn(db: Database, version: AgentVersion, agent: Agent) -> None:
+    """Turn each pool of credentials, so that it begins with this run's."""
+    pools = [
+        each
+        for each in agent.workflow_definition.parameters
+        if isinstance(each, CredentialParameter) and len(each.credential_ids) > 1
+    ]
+    if not pools:
+        return
+    counting = update(AgentRow).where(col(AgentRow.id) == version.agent_id)
+    counted = counting.values(turns=AgentRow.turns + 1).returning(col(AgentRow.turns))
+    turn = (await db.execute(counted)).scalar_one() - 1
+    for pool in pools:
+        ids = pool.credential_ids
+        at_random = pool.selection_strategy == "random"
+        first = random.randrange(len(ids)) if at_random else turn % len(ids)
+        pool.credential_ids = ids[first:] + ids[:first]
+
+
 def _as_json(given: Mapping[str, Any]) -> dict[str, JsonValue]:
     payload = to_json(given)
     if len(payload) > MAX_INPUT_MB * 1024**2:
@@ -150,11 +183,14 @@ async def _inputs(
     values, faults = await asyncio.to_thread(inputs.resolve, parameters, given)
 
     logins = {key: str(values[key]) for key in login_keys if values.get(key)}
-    named = logins | {
-        p.key: p.credential_id for p in parameters if isinstance(p, CredentialParameter)
-    }
-    usable = await usable_credentials(platform.db, org_id, list(named.values()))
-    for key, credential_id in named.items():
+    named = list(logins.items()) + [
+        (p.key, each)
+        for p in parameters
+        if isinstance(p, CredentialParameter)
+        for each in p.fixed_ids
+    ]
+    usable = await usable_credentials(platform.db, org_id, [each for _, each in named])
+    for key, credential_id in named:
         if granted is not None and key in logins and given[key] and credential_id not in granted:
             faults[key] = "the run that triggers this one was not given that credential."
         elif credential_id not in usable:

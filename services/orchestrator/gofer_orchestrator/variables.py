@@ -13,6 +13,7 @@ from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
 from gofer_common.tables import BlockRun, now
 from gofer_orchestrator import outputs, templates
+from gofer_orchestrator.logins import choose
 
 if TYPE_CHECKING:
     from gofer_orchestrator.context import Context
@@ -64,6 +65,7 @@ class Variables:
         self._loops = list(ctx.placed.loops)
         self._indexes = outputs.indexes_of(ctx.row.path)
         self._order = ctx.placed.order
+        self._naming = False
 
     def enter(self, index: int) -> None:
         """See things as the start of this loop block's own iteration does."""
@@ -146,8 +148,9 @@ class Variables:
     async def _value(self, name: str, logins: bool = False) -> Any:
         ctx = self._ctx
         match self._parameters.get(name):
-            case CredentialParameter(credential_id=credential_id):
-                return self._login(name, credential_id, logins)
+            case CredentialParameter() as credential:
+                chosen = await choose(ctx.platform.db, ctx.run, credential, self._credential_name)
+                return self._login(name, chosen, logins)
             case InputParameter(workflow_parameter_type="credential_id"):
                 given = ctx.spec.inputs.get(name)
                 return self._login(name, str(given), logins) if given else None
@@ -167,6 +170,15 @@ class Variables:
         if name in RUN_NAMES:
             return await self._of_run(name)
         raise _UnsetError
+
+    async def _credential_name(self, source: str) -> str:
+        if self._naming:
+            raise InvalidError("A credential's name can't be made from another credential.")
+        self._naming = True
+        try:
+            return await self.render(source)
+        finally:
+            self._naming = False
 
     def _login(self, key: str, credential_id: str, for_browser: bool) -> Login:
         self.logins[key] = credential_id

@@ -30,10 +30,24 @@ class InputParameter(BaseParameter):
 
 
 class CredentialParameter(BaseParameter):
-    """A stored credential."""
+    """A stored credential: an id, or a template that gives a name or id where it is used."""
 
     parameter_type: Literal["credential"] = "credential"
     credential_id: str
+    credential_ids: list[str] = Field(default=[], max_length=100)  # runs take turns with these
+    selection_strategy: Literal["round_robin", "random"] = "round_robin"
+    fallback_credential_ids: list[str] = Field(default=[], max_length=100)
+    fallback_trigger: Literal["credential_failures"] = "credential_failures"
+
+    @property
+    def candidates(self) -> list[str]:
+        """In the order that a run tries them."""
+        own = self.credential_ids or [self.credential_id]
+        return list(dict.fromkeys([*own, *self.fallback_credential_ids]))
+
+    @property
+    def fixed_ids(self) -> list[str]:
+        return [each for each in self.candidates if "{" not in each]
 
 
 class ContextParameter(BaseParameter):

@@ -25,6 +25,7 @@ class AgentRow(Owned, table=True):
     __table_args__ = (Index("agents_by_org", "org_id", "id"),)
 
     version: int = 1  # the latest
+    turns: int = 0  # runs that have taken a credential from a pool
     folder_id: str | None = Field(default=None, foreign_key="folders.id", ondelete="SET NULL")
     # Each has a `value`, a `key` or null, `set_at` and `set_by`.
     tags: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)

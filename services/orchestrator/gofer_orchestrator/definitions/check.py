@@ -132,7 +132,7 @@ def _examine_agent(document: dict[str, Any], examined: Examined) -> None:
     except InvalidError as error:
         report.fault(("tags",), str(error))
 
-    examined.credentials = [each.credential for each in declared if each.credential]
+    examined.credentials = [named for each in declared for named in each.credentials]
     if agent and not report.faults:
         _complete(agent.workflow_definition, top, declared)
         examined.agent = agent
@@ -169,6 +169,9 @@ def _check_settings(
     for key in ("workflow_system_prompt", "error_code_mapping"):
         for path, text in strings(definition.get(key), (_DEFINITION, key)):
             uses.template(path, text, anywhere)
+    for each in declared:
+        for path, text in each.candidates:
+            uses.template(path, text, anywhere)
     if isinstance(webhook := fields.get("webhook_callback_url"), str):
         try:
             check_url(webhook)
@@ -197,7 +200,7 @@ def _collect(examined: Examined, nodes: list[Node], declared: list[Declared]) ->
     """The secrets that the agent names, and the sites that they may go to."""
     for each in declared:
         if isinstance(each.parameter, CredentialParameter):
-            examined.credential_ids.append(each.parameter.credential_id)
+            examined.credential_ids += each.parameter.fixed_ids
         elif isinstance(each.parameter, InputParameter):
             for _, text in strings(each.parameter.default_value, ()):
                 examined.written_urls += written_urls.in_text(text)

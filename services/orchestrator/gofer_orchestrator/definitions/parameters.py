@@ -31,14 +31,25 @@ class Declared:
     parameter: BaseParameter | None  # None if it has a fault
 
     @property
-    def credential(self) -> tuple[Path, str] | None:
-        """The stored credential that it names, and where."""
+    def credentials(self) -> list[tuple[Path, str]]:
+        """The stored credentials that it names by id, and where."""
         match self.parameter:
-            case CredentialParameter(credential_id=named):
-                return (*self.path, "credential_id"), named
+            case CredentialParameter(fixed_ids=fixed):
+                return [(path, each) for path, each in self.candidates if each in fixed]
             case InputParameter(workflow_parameter_type="credential_id", default_value=str(named)):
-                return (*self.path, "default_value"), named
-        return None
+                return [((*self.path, "default_value"), named)]
+        return []
+
+    @property
+    def candidates(self) -> list[tuple[Path, str]]:
+        """The ids and templates of a credential parameter, and where."""
+        if not isinstance(self.parameter, CredentialParameter):
+            return []
+        return [((*self.path, "credential_id"), self.parameter.credential_id)] + [
+            ((*self.path, field, index), each)
+            for field in ("credential_ids", "fallback_credential_ids")
+            for index, each in enumerate(getattr(self.parameter, field))
+        ]
 
 
 def read_parameters(listed: Any, path: Path, report: Report) -> list[Declared]:
@@ -64,12 +75,19 @@ def _read(raw: dict[str, Any], path: Path, report: Report) -> Declared:
     if isinstance(parameter, InputParameter):
         _check_default(parameter, (*path, "default_value"), fitter)
     declared = Declared(path, key if isinstance(key := raw.get("key"), str) else "", parameter)
-    if declared.credential and not re.fullmatch(r"cred_\d+", declared.credential[1]):
-        report.fault(
-            declared.credential[0],
-            "This is not the id of a credential, which starts with cred_.",
-            "`gofer credentials list` shows the ids.",
-        )
+    for place, named in declared.credentials:
+        if not re.fullmatch(r"cred_\d+", named):
+            report.fault(
+                place,
+                "This is not the id of a credential, which starts with cred_.",
+                "`gofer credentials list` shows the ids.",
+            )
+    if (
+        isinstance(parameter, CredentialParameter)
+        and parameter.credential_id not in parameter.candidates
+    ):
+        message = "credential_id is not among credential_ids, so no run would use it."
+        report.fault((*path, "credential_id"), message, "Add it to the list.")
     return declared
 
 

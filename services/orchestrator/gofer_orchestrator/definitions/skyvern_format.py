@@ -23,7 +23,6 @@ _LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
         **dict.fromkeys(("browser_profile_id", "browser_profile_key", "pin_saved_session_ip"), ()),
         **dict.fromkeys(("extra_http_headers", "cdp_connect_headers", "browser_address"), ()),
     },
-    BaseParameter: {"credential_ids": (), "fallback_credential_ids": ()},
     Block: {
         "browser_session_id": (),
     },
@@ -42,7 +41,7 @@ _MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
     BaseParameter: (
         *_STAMPS,
         *("workflow_parameter_id", "credential_parameter_id", "context_parameter_id", "value"),
-        *("selection_strategy", "fallback_trigger", "aws_secret_parameter_id"),
+        "aws_secret_parameter_id",
     ),
     Block: (
         *("output_parameter", "title", "engine", "engine_pinned", "task_type", "disable_cache"),

@@ -4,13 +4,10 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from sqlmodel import col, select, update
-
-from gofer_common import sealed
+from gofer_common import agent_runs, sealed
 from gofer_common.contracts import vault
 from gofer_common.errors import InvalidError
 from gofer_common.masking import Masks
-from gofer_common.tables import Run
 from gofer_orchestrator.context import Context
 
 MAX_SECRET_CHARACTERS = 20_000
@@ -53,11 +50,6 @@ class Secrets:
             raise InvalidError(f"{name} is over a secret's {MAX_SECRET_CHARACTERS:,} characters.")
         platform, run = self._ctx.platform, self._ctx.run
         credential_id = await sealed.seal(platform, run.org_id, name, value, [])
-        mine = col(Run.id) == run.id, col(Run.org_id) == run.org_id
-        async with platform.db.transaction() as session:
-            # Locked, because the items of a parallel loop may each be adding one.
-            query = select(Run.credential_ids).where(*mine).with_for_update(key_share=True)
-            granted = [*(await session.exec(query)).one(), credential_id]
-            await session.exec(update(Run).where(*mine).values(credential_ids=granted))
+        await agent_runs.grant(platform.db, run, credential_id)
         self.masks.hide(value, sealed.placeholder(credential_id))
         return sealed.placeholder(credential_id)
