@@ -15,7 +15,9 @@ from gofer_cli.commands import (
     routine,
     run,
     runs,
+    schedule,
     serve,
+    service,
     stack,
 )
 from gofer_cli.failure import PREFIX, Failure, Invalid, from_api, notice
@@ -37,6 +39,8 @@ app.command()(doctor.doctor)
 app.command()(serve.serve)
 app.add_typer(agent.app, name="agent")
 app.add_typer(runs.app, name="runs")
+app.add_typer(schedule.app, name="schedule")
+app.add_typer(service.app, name="service")
 app.add_typer(routine.app, name="routine")
 app.add_typer(credentials.app, name="credentials")
 app.add_typer(config.app, name="config")

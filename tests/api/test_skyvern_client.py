@@ -144,3 +144,17 @@ def test_skyverns_sdk_manages_and_runs_agents(stack, api, site, with_sdk):
         "emptied": 0,
         "left": [2, 0],
     }
+
+
+def test_skyverns_sdk_manages_schedules(stack, api, with_sdk):
+    agent = agents.save(api, [block("wait", "rest", wait_sec=1)])
+    assert with_sdk("skyvern_schedules.py", stack.base_url, api.headers["x-api-key"], agent) == {
+        "hours": [0] * 5,
+        "once": ["pending", "canceled"],
+        "active": [1, "Test"],
+        "interval": 600,
+        "disabled": [],
+        "enabled": True,
+        "deleted": True,
+        "left": 1,
+    }

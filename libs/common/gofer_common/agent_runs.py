@@ -89,6 +89,14 @@ async def prepare(
     return run
 
 
+async def check_inputs(
+    platform: Platform, org_id: str, agent_id: str, given: Mapping[str, Any]
+) -> None:
+    """Raises what `prepare` would."""
+    agent = Agent.model_validate((await latest_version(platform.db, org_id, agent_id)).body)
+    await _inputs(platform, org_id, agent, await asyncio.to_thread(_as_json, given), None)
+
+
 def again(run: Run, from_failure: bool) -> Run:
     """A new row for the same work, not yet inserted."""
     return Run(

@@ -22,6 +22,7 @@ from gofer.models import (
     Usage,
     Verdict,
 )
+from gofer.schedules import Firing, Schedule
 
 __all__ = [
     "Agent",
@@ -32,6 +33,7 @@ __all__ = [
     "Event",
     "Evidence",
     "Fault",
+    "Firing",
     "Folder",
     "Gofer",
     "GoferError",
@@ -41,6 +43,7 @@ __all__ = [
     "Run",
     "RunSummary",
     "SavedAgent",
+    "Schedule",
     "TimelineItem",
     "Usage",
     "Verdict",

@@ -10,6 +10,7 @@ from gofer.agents import Agents, Folders
 from gofer.credentials import Credentials
 from gofer.models import Artifact, Event, Pause, Run, RunSummary, TimelineItem
 from gofer.routines import Routines
+from gofer.schedules import Schedules
 from gofer.transport import Transport, segment
 
 _CANCELED_AT_ONCE = 100
@@ -23,6 +24,7 @@ class Gofer:
         self.agents = Agents(self._transport)
         self.folders = Folders(self._transport)
         self.credentials = Credentials(self._transport)
+        self.schedules = Schedules(self._transport)
         self.routines = Routines(self._transport)
 
     def __enter__(self) -> Self:

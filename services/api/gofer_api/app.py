@@ -5,7 +5,17 @@ from importlib.metadata import version
 from fastapi import FastAPI
 from fastapi_offline import FastAPIOffline
 
-from gofer_api import agents, artifacts, credentials, errors, health, helpers, operator, routines
+from gofer_api import (
+    agents,
+    artifacts,
+    credentials,
+    errors,
+    health,
+    helpers,
+    operator,
+    routines,
+    schedules,
+)
 from gofer_api.context import Context
 from gofer_api.limits import Limits
 from gofer_api.runs import (
@@ -21,7 +31,7 @@ from gofer_api.runs import (
 )
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, credentials, routines)
-_OF_AGENTS = (agents, again, pauses, helpers)
+_OF_AGENTS = (schedules, agents, again, pauses, helpers)
 
 
 def create_app(context: Context) -> FastAPI:

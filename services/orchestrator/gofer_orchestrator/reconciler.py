@@ -1,8 +1,10 @@
-"""Compares open runs with their workflows, so that none stays queued or running for ever."""
+"""Compares Postgres with Temporal, so that no run stays open for ever and no schedule is lost."""
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable
 from datetime import timedelta
+from itertools import count
 
 from sqlmodel import col, select
 from temporalio.client import Client, WorkflowExecutionStatus
@@ -12,6 +14,7 @@ from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_common.tables import Run, now
 from gofer_orchestrator import ending
+from gofer_orchestrator.schedules import alarms
 from gofer_orchestrator.walk import Failure
 
 log = logging.getLogger(__name__)
@@ -20,16 +23,26 @@ _EVERY_S = 5
 
 
 async def keep_reconciling(platform: Platform, client: Client) -> None:
-    while True:
-        settled = col(Run.created_at) < now() - timedelta(seconds=_EVERY_S)
+    await asyncio.gather(
+        _repeat("Runs", lambda _: _reconcile_runs(platform, client)),
+        _repeat("Schedules", lambda thorough: alarms.reconcile(platform.db, client, thorough)),
+    )
+
+
+async def _repeat(what: str, work: Callable[[bool], Awaitable[None]]) -> None:
+    """`work` is told to be thorough at the start, and once an hour."""
+    for number in count():
         try:
-            for run in await platform.db.all(
-                select(Run).where(col(Run.finished_at).is_(None), settled)
-            ):
-                await _reconcile(platform, client, run)
+            await work(number % (3600 // _EVERY_S) == 0)
         except Exception:  # a server may be back for the next round
-            log.exception("Runs were not reconciled")
+            log.exception("%s were not reconciled", what)
         await asyncio.sleep(_EVERY_S)
+
+
+async def _reconcile_runs(platform: Platform, client: Client) -> None:
+    settled = col(Run.created_at) < now() - timedelta(seconds=_EVERY_S)
+    for run in await platform.db.all(select(Run).where(col(Run.finished_at).is_(None), settled)):
+        await _reconcile(platform, client, run)
 
 
 async def _reconcile(platform: Platform, client: Client, run: Run) -> None:

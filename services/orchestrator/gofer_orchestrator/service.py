@@ -13,6 +13,7 @@ from gofer_orchestrator.activities import Activities
 from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.sandbox.jail import Jails
+from gofer_orchestrator.schedules.firing import FireWorkflow, Firings
 from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
 
@@ -24,7 +25,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
-        workflows=[RunWorkflow, ItemWorkflow],
+        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow],
         activities=[
             activities.begin_run,
             activities.run_block,
@@ -32,6 +33,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             activities.plan_retry,
             activities.finish_run,
             activities.deliver_webhook,
+            Firings(platform, client).fire,
         ],
         # The sandbox imports the module again for each run. Tests replay histories instead.
         workflow_runner=UnsandboxedWorkflowRunner(),

@@ -21,5 +21,7 @@ from gofer_common.tables.runs import OfRun as OfRun
 from gofer_common.tables.runs import Pause as Pause
 from gofer_common.tables.runs import Run as Run
 from gofer_common.tables.runs import WebhookAttempt as WebhookAttempt
+from gofer_common.tables.schedules import Firing as Firing
+from gofer_common.tables.schedules import Schedule as Schedule
 from gofer_common.tables.tenants import ApiKey as ApiKey
 from gofer_common.tables.tenants import ConfigValue as ConfigValue

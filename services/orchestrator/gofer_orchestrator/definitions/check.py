@@ -1,13 +1,11 @@
 """Checks an agent file, and reports all of its faults at once. It needs no running stack."""
 
-import zoneinfo
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 from pydantic import JsonValue
 
-from gofer_common import sealed, tags
+from gofer_common import sealed, tags, timetable
 from gofer_common.contracts.agent import (
     Agent,
     AgentDefinition,
@@ -40,8 +38,6 @@ _PAGELESS = (
     *("human_interaction", "validation"),
     *("send_email", "email_inbox", "data_export"),
 )
-
-_timezones = cache(lambda: sorted(zoneinfo.available_timezones() - {"localtime", "Factory"}))
 
 
 @dataclass
@@ -180,8 +176,8 @@ def _check_settings(
             report.fault(("webhook_callback_url",), message, "Start it with https://.")
     settings = definition.get("browser_settings")
     zone = settings.get("timezone_id") if isinstance(settings, dict) else None
-    if isinstance(zone, str) and zone not in _timezones():
-        meant = nearest(zone, _timezones(), 0.6)
+    if isinstance(zone, str) and zone not in timetable.zones():
+        meant = nearest(zone, timetable.zones(), 0.6)
         report.fault(
             (_DEFINITION, "browser_settings", "timezone_id"),
             f"There is no time zone {zone}.",
