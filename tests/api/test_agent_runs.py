@@ -91,7 +91,6 @@ def test_every_bad_input_is_named_at_once(api):
 def test_what_cant_be_honoured_is_refused_by_name(api):
     agent = {"agent_id": save(api, [NOTHING])}
     refused = {
-        "totp_identifier": "ada",
         "browser_profile_id": "bp_1",
         "proxy_location": "US-CA",
         "max_elapsed_time_minutes": 481,

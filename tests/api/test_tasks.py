@@ -88,8 +88,7 @@ async def test_nulls_and_skyverns_defaults_ask_for_nothing(api, seed):
 def test_what_cant_be_honoured_is_refused_by_name(api):
     refused = {
         "engine": "openai-cua",
-        "totp_identifier": "ada",
-        "totp_url": "http://127.0.0.1/code",
+        "totp_url": "ftp://127.0.0.1/code",
         "browser_session_id": "pbs_1",
         "browser_address": "ws://127.0.0.1/",
         "extra_http_headers": {"authorization": "hunter2"},

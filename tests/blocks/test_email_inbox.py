@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from gofer_common.errors import UnreachableError
+from gofer_common.mail import imap, received
+from gofer_common.mail.connection import Route
 from gofer_common.mail_servers import MailServer
-from gofer_orchestrator.mail import imap, received
-from gofer_orchestrator.mail.connection import Route
 from tests.support import agents
 from tests.support.agents import block, parameter
 from tests.support.mail import certificate, free_port

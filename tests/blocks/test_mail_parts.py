@@ -10,9 +10,9 @@ from gofer_cli.stack.home import Home
 from gofer_cli.stack.passwords import Passwords
 from gofer_common import mail_addresses
 from gofer_common.errors import InvalidError, RefusedError, UnreachableError
+from gofer_common.mail import markup
+from gofer_common.mail.connection import Route, check_without_tls
 from gofer_common.mail_servers import MailServer
-from gofer_orchestrator.mail import markup
-from gofer_orchestrator.mail.connection import Route, check_without_tls
 from gofer_orchestrator.mail.smtp import Conversation
 from tests.support import mail
 from tests.support.mail import SmtpServer

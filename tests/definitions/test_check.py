@@ -259,7 +259,7 @@ def test_saves_without_a_word(source):
     assert said(saved(source).warnings) == []
 
 
-def test_unknown_keys_and_idle_fields_save_with_a_warning():
+def test_unknown_keys_save_with_a_warning():
     checked = saved(
         agent(
             ask("a", "{{ x | default(1) }}", colour="red", url="https://a.test"),
@@ -270,7 +270,7 @@ def test_unknown_keys_and_idle_fields_save_with_a_warning():
         )
     )
     assert {warning.place.rpartition(".")[2] for warning in checked.warnings} == {
-        *("prompt", "colour", "url", "totp_identifier", "owner")
+        *("prompt", "colour", "url", "owner")
     }
     assert checked.agent.workflow_definition.blocks[0] == ask("a", "{{ x | default(1) }}")
     assert checked.extras == {"folder_id": "fld_1", "owner": "me"}

@@ -17,8 +17,8 @@ from gofer_common.errors import (
 )
 from gofer_common.ids import new_id
 from gofer_common.tables import Credential, now
+from gofer_vault.revealing import Revealer
 from gofer_vault.safe import Safe
-from gofer_vault.service import Keeper
 from tests.support.scratch import add_org, add_run
 
 PASSWORD = 'pä$$ "word"\n'
@@ -28,7 +28,7 @@ REF = vault.SecretRef(org_id="o_1", kind="credential", name="cred_1")
 
 @pytest.fixture
 def keeper(platform):
-    return Keeper(platform.db, Safe(platform.settings), platform.store)
+    return Revealer(platform, Safe(platform.settings))
 
 
 @pytest.fixture

@@ -61,6 +61,12 @@ class ModelError(GoferError):
     http_status = 502
 
 
+class NoCodeError(GoferError):
+    """A one-time code or a sign-in link didn't come in time."""
+
+    category = "no_code"
+
+
 class BrowserError(GoferError):
     """Chromium can't start on this worker, or the page hangs."""
 

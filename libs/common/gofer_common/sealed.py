@@ -7,11 +7,12 @@ import re
 
 from gofer_common.contracts import vault
 from gofer_common.ids import new_id
+from gofer_common.placeholders import ANY_FIELD
 from gofer_common.platform import Platform
 from gofer_common.tables import Credential
 
 KIND = "sealed"
-PLACEHOLDER = re.compile(r"gofer-secret:(cred_\d{22})(?::(username))?")
+PLACEHOLDER = re.compile(rf"gofer-secret:(cred_\d{{22}})(?::({ANY_FIELD}))?")
 
 
 def placeholder(credential_id: str, field: str = "password") -> str:

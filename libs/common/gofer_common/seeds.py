@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.twofactor.totp import TOTP
 
 from gofer_common.errors import InvalidError
 
-_HASHES = {"SHA1": hashes.SHA1, "SHA256": hashes.SHA256, "SHA512": hashes.SHA512}
+_HASHES = {"SHA1": hashes.SHA1(), "SHA256": hashes.SHA256(), "SHA512": hashes.SHA512()}
 _MIN_KEY_BYTES = 10  # the shortest that sites hand out: 16 characters
 _MAX_PERIOD_S = 300
 
@@ -24,7 +24,7 @@ class Seed:
 
     def code(self, step: int) -> str:
         """The code of the time step that starts at `step * period` in Unix time."""
-        digest = _HASHES[self.algorithm]()
+        digest = _HASHES[self.algorithm]
         totp = TOTP(self.key, self.digits, digest, self.period, enforce_key_length=False)  # type: ignore[arg-type]
         return totp.generate(step * self.period).decode()
 

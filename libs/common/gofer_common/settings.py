@@ -3,7 +3,7 @@
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from pydantic import SecretStr, field_validator
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 _DEFAULT_PORTS = {"http": 80, "https": 443, "nats": 4222, "postgresql": 5432}
@@ -36,6 +36,7 @@ class Settings(BaseSettings):
     chromium: str = ""  # the binary for headless runs; unset, it is looked for
     max_sessions: int = 10  # for each browser worker
     drain_s: float = 300  # how long a stopping browser worker goes on serving its sessions
+    code_wait_s: float = Field(900, gt=0, le=900)  # for a one-time code, or an account's turn
     reserved_ports: list[int] = []  # further loopback ports of the stack, closed to runs
 
     @field_validator("database_url", "nats_url", "temporal_address", "s3_url", "vault_url")

@@ -45,7 +45,7 @@ async def deliver(platform: Platform, run: Run, url: str) -> Delivery:
     """A failure to sign or send is in the result, and in the recorded attempt; it isn't raised."""
     delivery = Delivery(await _payload(platform, run), {})
     try:
-        delivery.headers = await _signed_headers(platform, run, delivery.payload)
+        delivery.headers = await signed_headers(platform, run, delivery.payload)
         status = delivery.status_code = await _post(platform, url, delivery)
     except GoferError as error:
         delivery.error = str(error)
@@ -100,7 +100,7 @@ def _whole_floats_as_integers(document: bytes) -> bytes:
     return _TOKENS.sub(rewritten, document)
 
 
-async def _signed_headers(platform: Platform, run: Run, payload: bytes) -> dict[str, str]:
+async def signed_headers(platform: Platform, run: Run, payload: bytes) -> dict[str, str]:
     request = vault.Sign(org_id=run.org_id, api_key_id=run.api_key_id or "")
     async with AsyncExitStack() as stack:
         if len(payload) <= _SIGNED_INLINE_BYTES:

@@ -8,6 +8,7 @@ from fastapi_offline import FastAPIOffline
 from gofer_api import (
     agents,
     artifacts,
+    codes,
     credentials,
     errors,
     health,
@@ -30,7 +31,7 @@ from gofer_api.runs import (
     webhooks,
 )
 
-_V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, credentials, routines)
+_V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
 _OF_AGENTS = (schedules, agents, again, pauses, helpers)
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
+from gofer_api.passkeys import ImportedPasskey
 from gofer_api.wire import Body
 from gofer_common import google_keys, seeds
 from gofer_common.tables import Credential
@@ -12,9 +13,17 @@ from gofer_common.tables import Credential
 TotpType = Literal["authenticator", "email", "text", "passkey", "none"]
 
 
+class Inbox(Body):
+    credential_id: str = Field(max_length=100, description="The mailbox's own login.")
+    host: str = Field(pattern=r"^[A-Za-z0-9_.-]{1,253}$", description="Its IMAP server.")
+    port: int = Field(993, ge=1, le=65535)
+    folder: str = Field("INBOX", min_length=1, max_length=200)
+    sender: str = Field("", max_length=320, description="Only email whose From holds this.")
+
+
 class Login(Body):
     username: str = Field(min_length=1, max_length=1000)
-    password: str = Field(min_length=1, max_length=4000, repr=False)
+    password: str = Field(max_length=4000, repr=False, description="Empty if the site has none.")
     totp: str = Field(
         "",
         max_length=2000,
@@ -25,6 +34,8 @@ class Login(Body):
     totp_identifier: str = Field(
         "", max_length=320, description="The address or number that pushed codes name."
     )
+    totp_inbox: Inbox | None = None
+    passkey: ImportedPasskey | None = None
 
     @model_validator(mode="after")
     def _has_a_readable_seed(self) -> Self:
@@ -33,6 +44,9 @@ class Login(Body):
             seeds.parse(self.totp)
             if self.totp_type in ("email", "text"):
                 raise ValueError(f"totp is an authenticator's, but totp_type is {self.totp_type}")
+        other_way = self.totp_identifier or self.totp_inbox or self.passkey or self.totp
+        if not (self.password or other_way or self.totp_type not in (None, "none")):
+            raise ValueError("password is empty, and there is no other way to sign in")
         return self
 
     def describe(self, row: Credential) -> dict[str, str]:
@@ -41,11 +55,22 @@ class Login(Body):
         row.totp_type = self.totp_type or row.totp_type
         if "totp_identifier" in self.model_fields_set or self.totp_type == "none":
             row.totp_identifier = self.totp_identifier or None
+        fields = {"password": self.password, "totp": self.totp}
+        details = {} if self.totp_type == "none" else dict(row.details)
+        details["passwordless"] = not self.password
+        if self.totp_inbox:
+            details["totp_inbox"] = self.totp_inbox.model_dump()
+        if self.passkey:
+            details["passkey_rp_id"] = self.passkey.stored.rp_id
+            fields["passkey"] = self.passkey.stored.model_dump_json()
+        row.details = details
         if self.totp:
             row.totp_type = "authenticator"
-        elif row.totp_type == "none" and row.totp_identifier:
-            row.totp_type = "email" if "@" in row.totp_identifier else "text"
-        return {"password": self.password} | ({"totp": self.totp} if self.totp else {})
+        elif row.totp_type == "none" and self.passkey:
+            row.totp_type = "passkey"
+        elif row.totp_type == "none" and (row.totp_identifier or self.totp_inbox):
+            row.totp_type = "email" if "@" in (row.totp_identifier or "@") else "text"
+        return {name: value for name, value in fields.items() if value}
 
 
 class Secret(Body):
@@ -102,6 +127,8 @@ class LoginView(BaseModel):
     username: str
     totp_type: str
     totp_identifier: str | None
+    totp_inbox: Inbox | None = None
+    passkey_rp_id: str | None = None
 
 
 class SecretView(BaseModel):

@@ -155,13 +155,17 @@ async def require(db: Database, org_id: str, credential_ids: list[str]) -> None:
 
 
 async def _seal(platform: Platform, row: Credential, body: CredentialRequest) -> None:
-    """Fills in the row too. A seed that an update leaves out is kept."""
+    """Fills in the row too. A seed or a passkey that an update leaves out is kept."""
     had_seed, origins = row.totp_type == "authenticator", row.origins
     row.name, row.kind = body.name, body.credential_type
     if body.origins is not None:
         row.origins = body.origins
     fields = body.credential.describe(row)
-    keep = []
+    if inbox := getattr(body.credential, "totp_inbox", None):
+        logins = _stored(row.org_id).where(Credential.kind == "password")
+        if not await platform.db.first(logins.where(Credential.id == inbox.credential_id)):
+            raise InvalidError(f"totp_inbox: there is no login {inbox.credential_id}.")
+    keep = ["passkey"] if "passkey_rp_id" in row.details and "passkey" not in fields else []
     if row.totp_type == "authenticator" and "totp" not in fields:
         if not had_seed:
             raise InvalidError("totp_type is authenticator, so totp must hold its setup key.")

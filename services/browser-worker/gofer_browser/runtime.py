@@ -19,6 +19,7 @@ _PARTS = (
     "targets",
     "facts",
     "input",
+    "secret",
     "state",
 )
 _BODY = "\n".join(files(__package__).joinpath(f"page/{n}.js").read_text() for n in (*_PARTS, "api"))

@@ -14,6 +14,7 @@ from gofer_browser.checkpoints import Checkpoints
 from gofer_browser.chromium import Window
 from gofer_browser.files import Files
 from gofer_browser.frames import SeenFrame, visible_frames
+from gofer_browser.passkeys import Passkeys
 from gofer_browser.performance import Performance
 from gofer_browser.rules import pick_row
 from gofer_browser.secrets import Secrets
@@ -38,6 +39,7 @@ class Session:
         self.files = Files(platform, self.block)
         self.camera = Camera(platform, request.org_id, request.run_id)
         self.tabs = Tabs(window, self._on_download, self.camera.watch)
+        self.passkeys = Passkeys(platform.bus, self.tabs)
         self.witness = Witness(self.tabs, self.files)
         self.checkpoints = Checkpoints(platform, self.secrets, window.context, self.tabs)
         self.turn = asyncio.Lock()
@@ -58,6 +60,7 @@ class Session:
             self.witness.restart()
         self.block = self.secrets.block = self.files.block = block
         self.camera.run_id = block.run_id
+        await self.passkeys.begin(block)
         return browser.Begun(url=self.tabs.current.url)
 
     async def checkpoint(self, request: browser.Checkpoint) -> Message:
@@ -91,6 +94,7 @@ class Session:
         if act.command_id not in self._outcomes:
             if self.tabs.current.is_closed():
                 await self.tabs.settle()
+            await self.passkeys.attach()
             # Until it is known, whoever recalls this command must presume the worst.
             self._outcomes[act.command_id] = browser.Outcome(
                 error="it was interrupted", category="unknown", performed=True, sent=True

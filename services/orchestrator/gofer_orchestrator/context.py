@@ -16,7 +16,7 @@ from gofer_common.errors import BrowserError, InvalidError, SupersededError
 from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact, BlockRun, Run
-from gofer_orchestrator import outputs, sessions
+from gofer_orchestrator import offered_secrets, outputs, sessions
 from gofer_orchestrator.browser import Browser
 from gofer_orchestrator.journal import Journal, outcome_of
 from gofer_orchestrator.model import Model
@@ -73,6 +73,8 @@ class Context:
             return self.session
         if needs_page and not self.has_page:
             raise InvalidError("No page is open. Give this block a url, or open one before it.")
+        offer = await offered_secrets.of_block(self)
+        begin = {"codes": offer.codes, "passkeys": offer.passkeys, **begin}
         begin = {"run_id": self.run.id, "logins": self.variables.logins, **begin}
         session = await sessions.find(
             self.platform, self.run.org_id, self.lane, self.row.epoch, begin

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import JsonValue
 from sqlmodel import col
 
-from gofer_common import data_schema, sealed
+from gofer_common import data_schema, placeholders, sealed
 from gofer_common.contracts.agent import ContextParameter, CredentialParameter, InputParameter
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
@@ -52,9 +52,11 @@ class Login(dict[str, str]):
     """A credential as templates see it: placeholders, resolved only where they are used."""
 
     def __missing__(self, key: str) -> str:
-        if key != "secret_value":  # what a secret credential calls its one field
+        if key == "secret_value":  # what a secret credential calls its one field
+            return self["password"]
+        if key not in placeholders.FIELDS:
             raise KeyError(key)
-        return self["password"]
+        return re.sub(r"username(?=(\}\})?$)", key, self["username"])
 
 
 class Variables:

@@ -114,6 +114,8 @@ class Agent(BaseModel):
     status: Literal["published", "draft"] = "published"
     is_saved_task: bool = False
     webhook_callback_url: str | None = None
+    totp_identifier: str | None = None  # this and the next: for blocks that have none
+    totp_verification_url: str | None = None
     model: ModelChoice = ModelChoice()
     max_elapsed_time_minutes: int = Field(default=DEFAULT_MINUTES, ge=1, le=MAX_MINUTES)
     run_sequentially: bool = False

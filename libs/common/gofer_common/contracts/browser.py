@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.actions import AnyAction, BlockAction
 from gofer_common.contracts.routine import Effect, Rule, Target
+from gofer_common.contracts.vault import CodeSource
 
 ORIGINAL_NAME = "\ue000"  # stands for the name that the site gives a download
 
@@ -35,6 +36,8 @@ class Begin(Command):
     block_run_id: str | None = None  # the same block, begun again, keeps its evidence
     goal: str = ""  # a folded list keeps the items that it mentions
     logins: dict[str, str] = {}  # placeholder name -> credential id
+    codes: CodeSource | None = None
+    passkeys: list[str] = []  # the ids of the credentials that have one, or may enroll one
     file_ids: list[str] = []
     download_name: str | None = None  # may hold ORIGINAL_NAME
     download_timeout_s: float | None = None
@@ -174,13 +177,13 @@ class CloseSession(Request):
 
 
 OPEN = Method("browser", "open", OpenSession, Opened, timeout_s=60)
-BEGIN = Method("browser", "begin", Begin, Begun, timeout_s=720)
+BEGIN = Method("browser", "begin", Begin, Begun, timeout_s=1020)
 CHECKPOINT = Method("browser", "checkpoint", Checkpoint, Message, timeout_s=90)
 RESTORE = Method("browser", "restore", Checkpoint, Restored, timeout_s=120)
 OBSERVE = Method("browser", "observe", Observe, Observation, timeout_s=90)
-ACT = Method("browser", "act", Act, Outcome, timeout_s=720)
+ACT = Method("browser", "act", Act, Outcome, timeout_s=1020)
 CHOOSE = Method("browser", "choose", Choose, Chosen, timeout_s=90)
-RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=720)
+RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=1020)
 READ = Method("browser", "read", Read, Readings, timeout_s=60)
 VERIFY = Method("browser", "verify", Verify, Verified, timeout_s=90)
 # Replies once the screenshots and the recording are stored.

@@ -1,5 +1,6 @@
 """The vault service's methods. They travel over core NATS, which stores nothing."""
 
+from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
@@ -8,7 +9,7 @@ from gofer_common.bus import Message, Method, Request
 
 PLATFORM = "platform"  # the `org_id` of the operator's own secrets
 
-SecretKind = Literal["api_key", "credential", "config", "data_key"]
+SecretKind = Literal["api_key", "credential", "config", "data_key", "code"]
 CARD_FIELDS = (
     *("card_number", "card_cvv", "card_exp_month", "card_exp_year"),
     *("card_brand", "card_holder_name"),
@@ -25,13 +26,77 @@ class Seal(SecretRef):
     keep: list[str] = []  # fields that stay as they are
 
 
-class Reveal(Request):
-    """A credential's field, for a run that was granted it, to be typed on `origin`."""
+class CodeSource(Message):
+    """Where a run or a block says that its codes arrive."""
 
+    identifier: str | None = None
+    url: str | None = None
+
+
+class Inbox(Message):
+    credential_id: str  # of the mailbox's own login
+    host: str
+    port: int
+    folder: str
+    sender: str
+
+
+class OfCredential(Request):
     run_id: str
     credential_id: str
-    field: Literal["username", "password"]
+
+
+class Reveal(OfCredential):
+    """A credential's field, for a run that was granted it, to be typed on `origin`.
+
+    With no `credential_id`, a code that comes from `codes`.
+    """
+
+    field: str  # one of `placeholders.FIELDS`
     origin: str
+    session_id: str = ""  # the browser that is signing in, which takes the account's lease
+    codes: CodeSource | None = None
+
+
+class Release(Request):
+    run_id: str
+    session_id: str
+    lease: str
+
+
+class PushCode(Request):
+    identifier: str
+    content: str = Field(repr=False)
+    only: Literal["totp", "magic_link"] | None = None
+    meant_for: list[str] = []
+    expires_at: datetime | None = None
+
+
+class PushedCode(Message):
+    id: str
+    value: str = Field(repr=False)
+    is_link: bool
+    created_at: datetime
+    expires_at: datetime
+
+
+class Passkey(Message):
+    """Bytes are in base64, and the key is PKCS #8."""
+
+    rp_id: str
+    credential_id: str
+    user_handle: str = ""
+    private_key: str = Field(repr=False)
+    sign_count: int = 0
+
+
+class HeldPasskey(Message):
+    passkey: Passkey | None = None
+
+
+class Enroll(OfCredential):
+    url: str
+    passkey: Passkey
 
 
 class ConfigSecret(Request):
@@ -40,6 +105,7 @@ class ConfigSecret(Request):
 
 class Secret(Message):
     value: str = Field(repr=False)
+    lease: str = ""  # of a code that came in a message: to be released once it has been sent
 
 
 class Sign(Request):
@@ -54,7 +120,12 @@ class Signature(Message):
 
 SEAL = Method("vault", "seal", Seal, Message)
 FORGET = Method("vault", "forget", SecretRef, Message)
-REVEAL = Method("vault", "reveal", Reveal, Secret)  # RefusedError says how to allow the origin
+# It may wait for a code. RefusedError says how to allow the origin.
+REVEAL = Method("vault", "reveal", Reveal, Secret, timeout_s=1000)
+RELEASE = Method("vault", "release", Release, Message)
+PUSH_CODE = Method("vault", "push_code", PushCode, PushedCode)
+PASSKEY = Method("vault", "passkey", OfCredential, HeldPasskey, timeout_s=60)
+ENROLL = Method("vault", "enroll", Enroll, Message)
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
 SIGN = Method("vault", "sign", Sign, Signature, timeout_s=30)
 # The organization's key for browser state at rest: 32 bytes, in hex.

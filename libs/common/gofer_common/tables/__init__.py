@@ -10,8 +10,10 @@ from gofer_common.tables.base import Owned as Owned
 from gofer_common.tables.base import Row as Row
 from gofer_common.tables.base import now as now
 from gofer_common.tables.browsers import BrowserSession as BrowserSession
+from gofer_common.tables.credentials import Account as Account
 from gofer_common.tables.credentials import Credential as Credential
 from gofer_common.tables.credentials import KnownHost as KnownHost
+from gofer_common.tables.credentials import PushedCode as PushedCode
 from gofer_common.tables.models import CachedReply as CachedReply
 from gofer_common.tables.models import ModelCall as ModelCall
 from gofer_common.tables.runs import Artifact as Artifact

@@ -1,11 +1,12 @@
 """Credentials, and what else a run needs to be let in."""
 
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index
+from sqlalchemy import JSON, BigInteger, Index
 from sqlmodel import Field
 
-from gofer_common.tables.base import Owned
+from gofer_common.tables.base import Moment, Owned, now
 
 
 class Credential(Owned, table=True):
@@ -22,6 +23,30 @@ class Credential(Owned, table=True):
     totp_identifier: str | None = None
     details: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # shown with it
     revision: int = 0  # raised once its secret fields have changed
+
+
+class Account(Owned, table=True):
+    """What runs that sign in to one account share. Its id is a digest of what names the account."""
+
+    __tablename__ = "accounts"
+
+    # The lease: until it ends, codes that have arrived `since` are this run's browser's.
+    run_id: str = ""
+    session_id: str = ""
+    since: datetime = Field(default_factory=now, sa_type=Moment)
+    until: datetime = Field(default_factory=now, sa_type=Moment)
+    last_used: int = Field(default=0, sa_type=BigInteger)  # a time step, an email or a counter
+
+
+class PushedCode(Owned, table=True):
+    """A message that no run has used yet. Its code is in Vault."""
+
+    __tablename__ = "pushed_codes"
+    __table_args__ = (Index("pushed_codes_by_identifier", "org_id", "identifier"),)
+
+    identifier: str
+    meant_for: list[str] = Field(sa_type=JSON)  # the ids of a run or an agent
+    expires_at: datetime = Field(sa_type=Moment)
 
 
 class KnownHost(Owned, table=True):

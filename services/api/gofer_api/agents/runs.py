@@ -90,7 +90,7 @@ async def run_agent(
             caller.org_id,
             body.workflow_id,
             body.parameters,
-            overrides=overrides,
+            overrides=overrides | body.code_settings,
             headed=body.headed,
             disable_cache=body.disable_cache,
         )

@@ -1,8 +1,8 @@
 """What a request to run a task and one to run an agent both hold."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, StringConstraints, field_validator
+from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
 from gofer_api.wire import Body, web_address
 
@@ -19,18 +19,24 @@ class RunRequest(Body):
         "max_screenshot_scrolls": (),
         "proxy_location": ("NONE", "RESIDENTIAL"),  # the latter is Skyvern's default
         "publish_workflow": (),
-        "totp_identifier": (),
-        "totp_url": (),
     }
 
     title: Short | None = None
     webhook_url: str | None = None
+    totp_identifier: Short | None = Field(None, description="The name that pushed codes carry.")
+    totp_url: str | None = Field(None, description="Asked for a one-time code.")
     run_with: Literal["agent", "code"] = Field("agent", description="Either replays a routine.")
 
     disable_cache: bool = Field(False, description="Don't replay a routine.")
     headed: bool = Field(False, description="Show the browser on the worker's screen.")
 
-    @field_validator("webhook_url")
+    @field_validator("webhook_url", "totp_url")
     @classmethod
-    def _receiver(cls, url: str) -> str | None:
-        return web_address(url, "webhook_url") if url.strip() else None
+    def _receiver(cls, url: str, info: ValidationInfo) -> str | None:
+        return web_address(url, str(info.field_name)) if url.strip() else None
+
+    @property
+    def code_settings(self) -> dict[str, Any]:
+        """Under the agent's names for them."""
+        given = {"totp_identifier": self.totp_identifier, "totp_verification_url": self.totp_url}
+        return {name: value for name, value in given.items() if value}

@@ -81,6 +81,7 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         workflow_definition=AgentDefinition(parameters=[*logins], blocks=[block]),
         model=ModelChoice(model_name=body.model.model_name or None),
         ai_fallback=body.ai_fallback,
+        **body.code_settings,
     )
     return RunSpec(
         agent=agent,

@@ -20,7 +20,9 @@ _WAIT_S = 10
 
 
 async def goto(hand: Hand, action: Goto) -> None:
-    url = check_url(urljoin(hand.page.url, action.url), "The address")
+    link = await hand.secrets.link(action.url)
+    hand.secrets.watch(hand.page.context)
+    url = check_url(link or urljoin(hand.page.url, action.url), "The address")
     hand.performed = True
     try:
         response = await hand.page.goto(url, wait_until="commit", timeout=NAVIGATION_S * 1000)

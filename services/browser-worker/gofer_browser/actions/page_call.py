@@ -8,9 +8,9 @@ from pydantic_core import to_jsonable_python
 
 from gofer_browser.actions import navigation, transfer, typing
 from gofer_browser.actions.hand import ActionError, Hand
-from gofer_browser.secrets import PLACEHOLDER
 from gofer_common.contracts import page_calls
 from gofer_common.contracts.actions import Call, Fill, Goto, PageCall
+from gofer_common.placeholders import PLACEHOLDER
 
 _TYPES_TEXT = ("fill", "type", "press_sequentially")
 _RETURNS_A_HANDLE = ("go_back", "go_forward", "reload", "wait_for_selector", "wait_for_function")

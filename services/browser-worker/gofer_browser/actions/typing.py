@@ -2,31 +2,31 @@
 
 import re
 
+from playwright.async_api import ElementHandle
 from playwright.async_api import Error as PlaywrightError
 
 from gofer_browser import runtime
 from gofer_browser.actions.hand import ActionError, Hand
 from gofer_browser.frames import frame_origin
-from gofer_browser.secrets import PLACEHOLDER
 from gofer_common.contracts.actions import Fill, Press
+from gofer_common.placeholders import PLACEHOLDER
 
 _KEY_ALIASES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
 _MAX_KEY_BY_KEY = 200
 
 
 async def fill(hand: Hand, action: Fill) -> None:
-    field = await hand.ask("focusForTyping")
     text = action.text
-    if PLACEHOLDER.search(text):
+    field = await hand.ask("focusForTyping", text)
+    await hand.secrets.before_entry()
+    if field["split"] or PLACEHOLDER.search(text):
         # Held first: a handle dies with its document, so the origin can't change after the check.
         element = await runtime.handle(hand.frame, "aimedElement")
         text, secret = await hand.secrets.resolve(text, frame_origin(hand.frame))
         if secret:
-            hand.performed = True
-            typed = await element.evaluate("(el, text) => __gofer.typeSecret(el, text)", text)
-            state = await hand.read_back()
-            if typed.get("problem") or (state and state["value"] != text):
-                raise ActionError("the field didn't take the secret")
+            await _fill_secret(hand, element, text)
+            return
+        if field["split"] and await _type_in_page(hand, element, text, "split"):
             return
 
     hand.performed = True
@@ -55,6 +55,32 @@ async def fill(hand: Hand, action: Fill) -> None:
         hand.tabs.notes.append(f'The field shows "{state["value"][:200]}".')
     if state and not _holds(state["value"], text):
         raise ActionError("the field didn't keep the text")
+
+
+async def _fill_secret(hand: Hand, element: ElementHandle, text: str) -> None:
+    hand.secrets.watch(hand.page.context)
+    sent = hand.tabs.traffic.sent
+    for way in ("secret", "keys"):
+        if await _type_in_page(hand, element, text, way):
+            return
+        state = await hand.read_back()
+        # A mask may add separators, but no character may be lost.
+        if not state or text in (state["value"], re.sub(r"[\s./-]", "", state["value"])):
+            return
+        if hand.tabs.traffic.sent > sent and not state["value"]:
+            return  # it submitted by itself, and the page has emptied it
+        if not text.isprintable() or len(text) > _MAX_KEY_BY_KEY:
+            break
+    raise ActionError("the field didn't take the secret")
+
+
+async def _type_in_page(hand: Hand, element: ElementHandle, text: str, way: str) -> bool:
+    """Whether it went into several boxes, each of which was read back."""
+    hand.performed = True
+    typed = await element.evaluate("(el, args) => __gofer.typeInPage(el, ...args)", [text, way])
+    if problem := typed.get("problem"):
+        raise ActionError(problem)
+    return "split" in typed
 
 
 def _holds(value: str, text: str) -> bool:

@@ -101,10 +101,11 @@ function cue(target, clicks) {
 
 Object.defineProperty(window, "__gofer", {
   value: Object.freeze({
-    observe, aim, cue, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeSecret, readBack,
+    observe, aim, cue, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeInPage, readBack,
     revertedField, selectNative, aimAtOption, scrollAround,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),
+    optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : buildTree().controls.filter(({ role }) => role === "option").map(({ name }) => name)),
     aimedElement: () => aimed.el,
     aimedSurface: () => aimed.surface,
     focus: () => (aimed.el.focus(), {}),

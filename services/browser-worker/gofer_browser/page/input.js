@@ -97,7 +97,7 @@ function announceChange(el) {
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-function focusForTyping() {
+function focusForTyping(text = "") {
   const { el } = aimed;
   const typable = el.isContentEditable || el.localName === "textarea" || (el.localName === "input" && !NOT_TYPED.has(el.type));
   if (!typable) return { problem: `it is a ${aimed.role}, not a text field` };
@@ -110,7 +110,7 @@ function focusForTyping() {
   if (el.isContentEditable) getSelection().selectAllChildren(el);
   else el.select();
   const hearsKeys = closestAcross(el, (node) => node.onkeydown || node.onkeyup || listeners.get(node)?.has("key")) || listeners.get(document)?.has("key");
-  return { whole: SET_WHOLE.has(el.type), hearsKeys: Boolean(hearsKeys) };
+  return { whole: SET_WHOLE.has(el.type), hearsKeys: Boolean(hearsKeys), split: /^\w+$/.test(text) && Boolean(splitOver(el, text)) };
 }
 
 // Date pickers and sliders have no text to type; Playwright sets them this way too.
@@ -123,16 +123,6 @@ function setWhole(text) {
   set.call(el, before);
   const examples = { date: "2031-04-03", time: "14:30", month: "2031-04", week: "2031-W14", "datetime-local": "2031-04-03T14:30", color: "#336699" };
   return { problem: examples[el.type] ? `it takes a value like ${examples[el.type]}` : `it takes a step between ${el.min || 0} and ${el.max || 100}` };
-}
-
-// In one task, so that no other frame can take the focus between the check and the typing.
-function typeSecret(el, text) {
-  if (el !== aimed?.el || deepFocus() !== el) return { problem: "it lost the focus" };
-  concealed.add(el);
-  el.style.setProperty("-webkit-text-security", "disc", "important");
-  document.execCommand("insertText", false, text);
-  el.dispatchEvent(new KeyboardEvent("keyup", { bubbles: true, composed: true }));
-  return {};
 }
 
 async function readBack() {

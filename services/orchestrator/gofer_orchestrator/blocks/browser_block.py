@@ -27,9 +27,9 @@ class BrowserBlock(Block):
     max_retries: int = Field(default=0, ge=0, le=10)
     """Further tries after a failure. A try never sends again what an earlier one sent."""
     totp_identifier: OptionalText = None
-    """Stored, but two-factor codes are not entered yet."""
+    """The address or number that [pushed codes](credentials.md#pushed-codes) name."""
     totp_verification_url: OptionalText = None
-    """Stored, but two-factor codes are not entered yet."""
+    """Asked for a one-time code. Either setting, if blank, is the run's or the agent's."""
     disable_cache: bool = False
     """Always ask the model, instead of replaying a routine."""
 

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from gofer_common import placeholders
 from gofer_common.contracts.agent import BlockResult
 from gofer_orchestrator.blocks.base import Block, Templated, completed
 from gofer_orchestrator.context import Context
@@ -47,9 +48,11 @@ class Code(Block):
         hiding = {label for label in ctx.program.blocks if hasattr(builtins, label)}
         names = [*self.parameter_keys, *ctx.variables.not_ahead(sorted(used - hiding - {"page"}))]
         variables = await ctx.variables.load(names, logins=True)
-        with_fields = [
-            name for name, value in variables.items() if isinstance(value, Login | Output)
-        ]
+        with_fields = {
+            name: {field: value[field] for field in placeholders.FIELDS if isinstance(value, Login)}
+            for name, value in variables.items()
+            if isinstance(value, Login | Output)
+        }
         only_read = list(variables.keys() - assigned)
         said = await host.run(
             ctx.jails, self.code, variables, with_fields, only_read, Page(ctx).call

@@ -9,12 +9,13 @@ from pydantic import Field, model_validator
 from gofer_common import sealed
 from gofer_common.contracts.agent import BlockResult
 from gofer_common.errors import InvalidError
+from gofer_common.mail import connection, imap, received
+from gofer_common.mail.connection import MailError, in_thread
 from gofer_common.tables import now
 from gofer_orchestrator import files, questions
 from gofer_orchestrator.blocks.base import Block, OptionalText, Text, completed
 from gofer_orchestrator.context import Context
-from gofer_orchestrator.mail import connection, imap, received
-from gofer_orchestrator.mail.connection import MailError, in_thread
+from gofer_orchestrator.mail import routes
 from gofer_orchestrator.model import FaultyReplyError
 
 MAX_JUDGED = 500
@@ -74,7 +75,7 @@ class EmailInbox(Block):
 
     @property
     def addresses(self) -> list[str]:
-        return connection.written_origins(self.host)
+        return routes.written_origins(self.host)
 
     async def run(self, ctx: Context) -> BlockResult:
         render = ctx.variables.render
@@ -105,7 +106,7 @@ class EmailInbox(Block):
             raise InvalidError("credential_id must name a password credential.")
         login = [sealed.placeholder(named[0], field) for field in ("username", "password")]
         host = await ctx.variables.render(self.host)
-        return await connection.tenants_route(ctx, host, self.imap_port, *login)
+        return await routes.tenants_route(ctx, host, self.imap_port, *login)
 
     async def _choose(
         self, ctx: Context, folder: imap.Folder, found: list[imap.Listed], prompt: str

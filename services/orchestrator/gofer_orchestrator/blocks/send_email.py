@@ -10,7 +10,7 @@ from gofer_orchestrator import commits
 from gofer_orchestrator.blocks.base import Block, Hide, OptionalText, Text, completed
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.http_calls import written_secrets
-from gofer_orchestrator.mail import connection, fields, sending
+from gofer_orchestrator.mail import fields, routes, sending
 from gofer_orchestrator.mail.fields import Addresses, Texts
 from gofer_orchestrator.mail.letter import Letter
 from gofer_orchestrator.storage import choosing
@@ -76,7 +76,7 @@ class SendEmail(Block):
 
     @property
     def addresses(self) -> list[str]:
-        return connection.written_origins(self.custom_smtp_host)
+        return routes.written_origins(self.custom_smtp_host)
 
     def without_secrets(self, hide: Hide) -> dict[str, Any]:
         if not self.custom_smtp_password:
@@ -124,7 +124,7 @@ class SendEmail(Block):
                 self.custom_smtp_password,
             )
         ]
-        route = await connection.tenants_route(ctx, host, self.custom_smtp_port, username, password)
+        route = await routes.tenants_route(ctx, host, self.custom_smtp_port, username, password)
         return sending.custom_outbox(route, sender)
 
     def _check_older_keys(self, ctx: Context) -> None:

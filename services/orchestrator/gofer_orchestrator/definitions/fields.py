@@ -53,9 +53,7 @@ class Fitter:
                 setting = f"The engine {value}" if key == "engine" else f"This {key}"
                 self.report.fault(here, f"{setting} is not available yet.", f"Remove {key}.")
                 continue
-            if value and (warning := skyvern_format.without_effect(model, key)):
-                self.report.warn(here, warning)
-            elif key not in model.model_fields:
+            if key not in model.model_fields:
                 key = self._unknown(model, raw, here)
             if info := model.model_fields.get(key):
                 tidied[key] = self._value(value, info.rebuild_annotation(), here)

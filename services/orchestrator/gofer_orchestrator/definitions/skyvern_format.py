@@ -69,13 +69,6 @@ def is_unavailable(model: type[BaseModel], key: str, value: Any) -> bool:
     return key in settings and bool(value) and value not in settings[key]
 
 
-def without_effect(model: type[BaseModel], key: str) -> str | None:
-    """The warning for a field that saves, but does nothing yet."""
-    if key in ("totp_identifier", "totp_verification_url"):
-        return f"{key} has no effect yet: two-factor codes are not entered."
-    return None
-
-
 def as_written(model: type[BaseModel], raw: dict[str, Any]) -> dict[str, Any]:
     """The API's replies hold whole parameters where a file names them by their keys."""
     written = dict(raw)

@@ -5,7 +5,7 @@ from gofer_common.contracts.agent import BlockResult
 from gofer_common.contracts.routine import Routine
 from gofer_common.errors import ModelError, UnreachableError
 from gofer_common.tables import Artifact, RoutineVersion
-from gofer_orchestrator import files
+from gofer_orchestrator import files, offered_secrets
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.engine import evidence
 from gofer_orchestrator.engine.executor import history_line, open_url
@@ -23,6 +23,7 @@ async def run(ctx: Context, job: Job) -> BlockResult:
     ]
     uploads += [await files.resolve(ctx, each) for each in ctx.variables.file_inputs().values()]
     job.files = [upload.filename for upload in uploads]
+    job.secret_lines = (await offered_secrets.of_block(ctx)).lines()
     job.logins, job.home = list(ctx.variables.logins), job.url
     known = await _known_routine(ctx, job) if job.url else None
     if job.url and not known and not ctx.journal.entries:

@@ -31,6 +31,7 @@ class Job:
 
     home: str | None = None  # the start page: `url`, or the page that was open
     logins: list[str] = field(default_factory=list)  # the names of their placeholders
+    secret_lines: list[str] = field(default_factory=list)  # those placeholders, for the model
     files: list[str] = field(default_factory=list)
 
     @property

@@ -63,10 +63,7 @@ def task_text(job: Job) -> str:
         schema = job.data_schema
         shown = schema if isinstance(schema, str) else _compact(schema)
         lines.append(f"data must fit: {shown}")
-    lines += [
-        f"Credential: fill in {{{{{name}.username}}}} and {{{{{name}.password}}}}, written just so"
-        for name in job.logins
-    ]
+    lines += job.secret_lines
     if job.kind != "task":
         lines.append(_KINDS[job.kind])
     if job.files:

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
 
-from gofer_common import agent_runs, sealed
+from gofer_common import agent_runs, placeholders, sealed
 from gofer_common.contracts import vault
 from gofer_common.errors import InvalidError
 from gofer_common.masking import Masks
@@ -30,7 +29,7 @@ class Secrets:
                 self._revealed[named] = await self._reveal(*named)
         return PLACEHOLDER.sub(lambda found: encode(self._revealed[found.groups("password")]), text)
 
-    async def _reveal(self, credential_id: str, field: Any) -> str:
+    async def _reveal(self, credential_id: str, field: str) -> str:
         run = self._ctx.run
         request = vault.Reveal(
             org_id=run.org_id,
@@ -40,8 +39,8 @@ class Secrets:
             origin=self.origin,
         )
         value = (await self._ctx.platform.bus.call(vault.REVEAL, request)).value
-        if field == "password":
-            self.masks.hide(value, sealed.placeholder(credential_id))
+        if field in placeholders.MASKED:
+            self.masks.hide(value, sealed.placeholder(credential_id, field))
         return value
 
     async def seal(self, name: str, value: str) -> str:

@@ -14,9 +14,9 @@ from email.mime.text import MIMEText
 from email.policy import compat32
 from email.utils import formataddr, formatdate
 
+from gofer_common.mail import markup
 from gofer_common.mail_addresses import Mailbox, one_line
 from gofer_common.tables import Artifact
-from gofer_orchestrator.mail import markup
 
 _ON_THE_WIRE = compat32.clone(linesep="\r\n", max_line_length=0)  # the headers come folded
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from gofer_common import config, mail_addresses, mail_servers
 from gofer_common.errors import InvalidError
+from gofer_common.mail.connection import THREADS, MailError, Route, hang_up, in_thread
 from gofer_common.mail_addresses import Mailbox
 from gofer_common.platform import Platform
 from gofer_orchestrator.context import Context
-from gofer_orchestrator.mail.connection import THREADS, MailError, Route, hang_up, in_thread
 from gofer_orchestrator.mail.letter import Letter
 
 MAX_RECIPIENTS = 100

@@ -6,8 +6,8 @@ import socket
 import ssl
 
 from gofer_common.errors import UnreachableError
+from gofer_common.mail.connection import MailError, Route, check_without_tls
 from gofer_orchestrator.commits import UnknownOutcomeError
-from gofer_orchestrator.mail.connection import MailError, Route, check_without_tls
 
 _LAST_REPLY_S = 300  # a server may scan the message before it answers
 _CHUNK = 256 * 1024

@@ -15,7 +15,6 @@ import sys
 
 TYPE_CHECKING = False  # importing `typing` would take longer than most code runs
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
 FILENAME = "<code>"
@@ -70,6 +69,20 @@ class Fields(dict):  # type: ignore[type-arg]
             return self[name]
         except KeyError:
             raise AttributeError(f"there is no field {name!r}") from None
+
+
+class Code(str):
+    """A one-time code's placeholder. Taken apart, its letters would be typed as the code."""
+
+    def __getitem__(self, _: Any = None) -> Any:
+        raise TypeError("fill the whole code into its first box: that fills the others too")
+
+    __iter__ = __getitem__
+
+
+class Credential(Fields):
+    async def otp(self) -> str:
+        return Code(self["totp"])
 
 
 class Proxy:
@@ -204,8 +217,9 @@ def main() -> None:
     host.api = job["api"]
     for name, limit in job["limits"].items():
         resource.setrlimit(getattr(resource, name), (limit, limit))
-    wrap: Callable[[str, Any], Any] = lambda n, v: Fields(v) if n in job["fields"] else v  # noqa: E731
-    given = {name: wrap(name, value) for name, value in job.pop("globals").items()}
+    given = job.pop("globals")
+    for name, placeholders in job["fields"].items():
+        given[name] = Credential(placeholders) if placeholders else Fields(given[name])
     given["page"] = Proxy(host, [])
     scope = {"__name__": "__main__", "__builtins__": builtins, **given}
     printed = sys.stdout = sys.stderr = Tail()

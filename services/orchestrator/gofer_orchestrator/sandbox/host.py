@@ -41,12 +41,12 @@ async def run(
     jails: jail.Jails,
     code: str,
     variables: dict[str, Any],
-    with_fields: list[str],
+    with_fields: dict[str, dict[str, str]],
     only_read: list[str],
     on_call: Callable[[list[Call]], Awaitable[Outcome]],
 ) -> Said:
-    """`with_fields` names the variables whose keys are attributes too, and `only_read`
-    those that are no output.
+    """`with_fields` names the variables whose keys are attributes too, each with its
+    placeholders if it is a credential, and `only_read` those that are no output.
     """
     process = await jails.take()
     assert process.stdin and process.stdout and process.stderr

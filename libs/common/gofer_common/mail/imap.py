@@ -13,8 +13,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from gofer_common.errors import InvalidError, UnreachableError
+from gofer_common.mail.connection import MailError, Route, check_without_tls, hang_up
 from gofer_common.mail_addresses import one_line
-from gofer_orchestrator.mail.connection import MailError, Route, check_without_tls, hang_up
 
 MAX_MESSAGE_BYTES = 50_000_000
 MAX_SORTED = 5000

@@ -1,25 +1,20 @@
-"""What SMTP and IMAP share: the egress policy, the rule on TLS, logins and threads."""
+"""What SMTP and IMAP share: the rule on TLS, connections and threads."""
 
 import asyncio
-import re
 import socket
 import ssl
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import TypeVar
 
-from gofer_common.egress import load_policy
-from gofer_common.errors import GoferError, InvalidError, RefusedError
+from gofer_common.errors import GoferError, RefusedError
 from gofer_common.mail_addresses import one_line
-from gofer_common.mail_servers import TLS_PORTS, MailServer
+from gofer_common.mail_servers import MailServer
 from gofer_common.masking import Masks
 from gofer_common.places import origin
-from gofer_orchestrator import templates
-from gofer_orchestrator.context import Context
-from gofer_orchestrator.http_calls.secrets import Secrets
 
 T = TypeVar("T")
 
@@ -81,21 +76,3 @@ def check_without_tls(server: MailServer, peer: str) -> None:
 def origin_of(host: str) -> str:
     """How the vault knows a mail host: a credential's `origins` list it as `https://host`."""
     return origin(f"https://{host.strip()}")
-
-
-def written_origins(host: str | None) -> list[str]:
-    """None if a template decides the host."""
-    is_written = host and not templates.is_template(host)
-    return list(filter(None, [origin_of(host)])) if host and is_written else []
-
-
-async def tenants_route(ctx: Context, host: str, port: int, username: str, password: str) -> Route:
-    """The login may hold placeholders, which the vault fills for this host alone."""
-    host = host.strip().lower()
-    if not re.fullmatch(r"[\w.-]+", host, re.A):
-        raise InvalidError("The mail host must be a name alone, with no scheme, login or port.")
-    addresses = await (await load_policy(ctx.platform)).resolve(host, port)
-    secrets = Secrets(ctx, origin_of(host))
-    server = MailServer(host, port, port in TLS_PORTS, await secrets.fill(username))
-    server = replace(server, password=await secrets.fill(password))
-    return Route(server, list(map(str, addresses)))

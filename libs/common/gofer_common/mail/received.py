@@ -5,8 +5,8 @@ from email import headerregistry, message_from_bytes, policy
 from email.utils import getaddresses
 from typing import Any
 
-from gofer_orchestrator.mail import markup
-from gofer_orchestrator.mail.imap import MAX_MESSAGE_BYTES, Listed
+from gofer_common.mail import markup
+from gofer_common.mail.imap import MAX_MESSAGE_BYTES, Listed
 
 # Other headers are read as text: Python's parsers of addresses and ids raise on some real mail.
 _HEADERS: Any = headerregistry.HeaderRegistry(use_default_map=False)

@@ -1,0 +1,1 @@
+"""Talking to mail servers, and reading what they hold."""
