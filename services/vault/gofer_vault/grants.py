@@ -55,6 +55,10 @@ class Grants:
             fields = self._fields[key] = await secret_fields(self._safe, credential)
         return fields
 
+    def forget(self, credential_id: str) -> None:
+        for key in [key for key in self._fields if key[1] == credential_id]:
+            self._fields.pop(key, None)
+
 
 def allows(run: Run, credential: Credential | None, url: str) -> bool:
     return may_type(url, credential.origins if credential else [], run.trusted_urls)

@@ -12,6 +12,7 @@ from gofer_common.db import Database
 from gofer_common.errors import NotFoundError, RefusedError, UnavailableError
 from gofer_common.platform import Platform
 from gofer_common.store import Store
+from gofer_vault.grants import Grants
 from gofer_vault.passkeys import Passkeys
 from gofer_vault.revealing import Revealer
 from gofer_vault.safe import Safe
@@ -22,6 +23,7 @@ class Keeper:
     db: Database
     safe: Safe
     store: Store
+    grants: Grants
 
     async def seal(self, request: vault.Seal) -> Message:
         earlier = await self.safe.read_all(request) if request.keep else {}
@@ -31,6 +33,7 @@ class Keeper:
 
     async def forget(self, request: vault.SecretRef) -> Message:
         await self.safe.delete(request)
+        self.grants.forget(request.name)
         return Message()
 
     async def config_secret(self, request: vault.ConfigSecret) -> vault.Secret:
@@ -59,9 +62,10 @@ class Keeper:
 
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
-    keeper = Keeper(platform.db, Safe(platform.settings), platform.store)
-    revealer = Revealer(platform, keeper.safe)
-    passkeys = Passkeys(platform.db, keeper.safe, revealer.grants)
+    safe = Safe(platform.settings)
+    revealer = Revealer(platform, safe)
+    keeper = Keeper(platform.db, safe, platform.store, revealer.grants)
+    passkeys = Passkeys(platform.db, safe, revealer.grants)
     bus = platform.bus
     async with AsyncExitStack() as stack:
         stack.callback(keeper.safe.close)
