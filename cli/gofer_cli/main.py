@@ -12,12 +12,14 @@ from gofer_cli.commands import (
     demo,
     doctor,
     org,
+    profiles,
     routine,
     run,
     runs,
     schedule,
     serve,
     service,
+    sessions,
     stack,
 )
 from gofer_cli.failure import PREFIX, Failure, Invalid, from_api, notice
@@ -43,6 +45,8 @@ app.add_typer(schedule.app, name="schedule")
 app.add_typer(service.app, name="service")
 app.add_typer(routine.app, name="routine")
 app.add_typer(credentials.app, name="credentials")
+app.add_typer(sessions.app, name="sessions")
+app.add_typer(profiles.app, name="profiles")
 app.add_typer(config.app, name="config")
 app.add_typer(org.app, name="org")
 

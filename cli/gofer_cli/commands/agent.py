@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from gofer_cli.commands import options
 from gofer_cli.commands.options import AsJson, Headed, NoReplay, NoWait, Out
 from gofer_cli.failure import Invalid, notice
 
@@ -84,9 +85,15 @@ def run(
     as_json: AsJson = False,
     headed: Headed = False,
     no_replay: NoReplay = False,
+    session: options.Session = None,
+    profile: options.Profile = None,
+    proxy: options.Proxy = None,
+    header: options.Headers = None,
+    browser_address: options.BrowserAddress = None,
+    cdp_header: options.CdpHeaders = None,
 ) -> None:
     """Run an agent, and save its output, files and recordings."""
-    from gofer_cli.client import agent_files, agent_inputs, display, open_client, running
+    from gofer_cli.client import agent_files, agent_inputs, browsers, display, open_client, running
 
     if not no_wait:
         running.check_out(out)
@@ -97,9 +104,14 @@ def run(
             agent = pushed.agent_id
         found = agent_files.find(client, agent)
         given = agent_inputs.gather(client, found, pairs or [], inputs)
+        browser = browsers.options(
+            client, session, profile, proxy, header, browser_address, cdp_header
+        )
         running.perform(
             client,
-            lambda: client.run_agent(found.agent_id, given, headed=headed, disable_cache=no_replay),
+            lambda: client.run_agent(
+                found.agent_id, given, headed=headed, disable_cache=no_replay, **browser
+            ),
             out,
             as_json,
             wait=not no_wait,

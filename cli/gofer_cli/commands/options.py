@@ -14,3 +14,19 @@ Headed = Annotated[bool, typer.Option("--headed", help="Show the browser.")]
 NoReplay = Annotated[
     bool, typer.Option("--no-replay", help="Run live, even if there is a routine.")
 ]
+Session = Annotated[str | None, typer.Option(metavar="ID", help="Use this open browser session.")]
+Profile = Annotated[str | None, typer.Option(metavar="NAME", help="Start from this profile.")]
+Proxy = Annotated[
+    str | None, typer.Option(metavar="LOCATION", help="Go through the operator's proxy for it.")
+]
+BrowserAddress = Annotated[
+    str | None, typer.Option(metavar="URL", help="Use your own browser, at its CDP address.")
+]
+_HEADER = "'NAME: VALUE'|@FILE"
+Headers = Annotated[
+    list[str] | None, typer.Option(metavar=_HEADER, help="Send it to the sites named. Repeatable.")
+]
+CdpHeaders = Annotated[
+    list[str] | None,
+    typer.Option(metavar=_HEADER, help="Send it to --browser-address. Repeatable."),
+]

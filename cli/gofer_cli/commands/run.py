@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gofer_cli.commands import options
 from gofer_cli.commands.options import AsJson, Headed, NoReplay, Out
 
 
@@ -32,15 +33,24 @@ def run(
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="ROUTE", help="A model route.")] = None,
     no_replay: NoReplay = False,
+    session: options.Session = None,
+    profile: options.Profile = None,
+    proxy: options.Proxy = None,
+    header: options.Headers = None,
+    browser_address: options.BrowserAddress = None,
+    cdp_header: options.CdpHeaders = None,
 ) -> None:
     """Do a task in the browser, and save its output, files and recording."""
-    from gofer_cli.client import logins, open_client, running
+    from gofer_cli.client import browsers, logins, open_client, running
 
     shape = None if schema is None else _read_schema(schema)
     running.check_out(out)
     with open_client() as client:
         credential_ids = [logins.find(client, name).credential_id for name in credential or []]
         files = [client.upload(path) for path in dict.fromkeys(file or [])]
+        browser = browsers.options(
+            client, session, profile, proxy, header, browser_address, cdp_header
+        )
         running.perform(
             client,
             lambda: client.run_task(
@@ -53,6 +63,7 @@ def run(
                 model=model,
                 disable_cache=no_replay,
                 headed=headed,
+                **browser,
             ),
             out,
             as_json,

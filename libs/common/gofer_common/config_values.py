@@ -86,6 +86,12 @@ def _allow_hosts(text: str) -> None:
     parse_allow_hosts(text)
 
 
+def _proxies(text: str) -> None:
+    from gofer_common.egress import upstream  # egress imports `config`
+
+    upstream.parse(text)
+
+
 def _sender(text: str) -> None:
     try:
         mail_addresses.parse_one(text, "it")
@@ -103,6 +109,7 @@ _CHECKS: dict[str, Callable[[str], object]] = {
     **dict.fromkeys(SECRET_NAMES, _key),
     "GOFER_SMTP_URL": mail_servers.from_url,
     "GOFER_SMTP_FROM": _sender,
+    "GOFER_PROXIES": _proxies,
 }
 
 

@@ -79,6 +79,13 @@ class SessionLostError(GoferError):
     category = "session_lost"
 
 
+class TakenOverError(GoferError):
+    """A person has control of the browser. The command was not begun, and may be sent again."""
+
+    category = "taken_over"
+    http_status = 409
+
+
 class SupersededError(GoferError):
     """A newer attempt owns this work, or the run was canceled."""
 

@@ -1,17 +1,18 @@
-"""Links that open one artifact, or answer one pause, without an API key and for a limited time."""
+"""Links that open one artifact, pause or live view, without an API key and for a limited time."""
 
 import hmac
 import math
 import time
+from datetime import datetime
 from typing import Literal
 from urllib.parse import urlencode
 
 from gofer_common.settings import Settings
-from gofer_common.tables import Artifact, Owned, Pause
+from gofer_common.tables import Artifact, BrowserSession, Owned, Pause
 
 LIFETIME_S = 24 * 3600
 
-Scope = Literal["artifact", "pause"]
+Scope = Literal["artifact", "pause", "live"]
 
 
 def artifact_url(settings: Settings, artifact: Artifact, lifetime_s: int = LIFETIME_S) -> str:
@@ -23,6 +24,12 @@ def pause_url(settings: Settings, pause: Pause) -> str:
     """It lasts as long as the question is open."""
     query = _query(settings, "pause", pause, math.ceil(pause.expires_at.timestamp()))
     return public_url(settings, f"/pauses/{pause.id}?{query}")
+
+
+def live_url(settings: Settings, session: BrowserSession, expires: datetime) -> str:
+    """A page on which a person sees this browser, and can take it over."""
+    query = _query(settings, "live", session, math.ceil(expires.timestamp()))
+    return public_url(settings, f"/live/{session.id}?{query}")
 
 
 def public_url(settings: Settings, path: str) -> str:

@@ -17,6 +17,10 @@ class Masks:
     def __bool__(self) -> bool:
         return bool(self._masks)
 
+    @property
+    def secrets(self) -> list[str]:
+        return list(self._masks)
+
     def hide(self, secret: str, placeholder: str) -> None:
         if secret.strip():
             long = len(secret) >= _MASKED_ANYWHERE

@@ -27,6 +27,12 @@ def origin(url: str) -> str:
     return f"{parts.scheme}://{host}{suffix}"
 
 
+def host_and_port(url: str) -> tuple[str, int]:
+    """Of a web address."""
+    parts = urlsplit(url)
+    return parts.hostname or "", parts.port or _DEFAULT_PORTS[parts.scheme]
+
+
 def urls_in(text: str) -> list[str]:
     """The web addresses that are written out in prose."""
     return [url for found in _WRITTEN_URL.findall(text) if origin(url := found.rstrip(".,;:!?)]}"))]

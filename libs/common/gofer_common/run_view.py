@@ -81,6 +81,8 @@ class RunView(BaseModel):
     screenshot_urls: list[str]  # the last few, newest first
     step_count: int
     run_request: dict[str, Any]
+    browser_session_id: str | None
+    browser_profile_id: str | None
     attempt: int
     retry_pending: bool
     attempts: list[Attempt]  # those before this one
@@ -169,6 +171,8 @@ def render(settings: Settings, run: Run, progress: Progress | None = None) -> Ru
         screenshot_urls=[links.artifact_url(settings, a) for a in pictures[:_SCREENSHOTS]],
         step_count=progress.steps,
         run_request=run.request,
+        browser_session_id=run.browser_session_id,
+        browser_profile_id=run.browser_profile_id,
         attempt=run.attempt,
         retry_pending=run.retry_pending,
         attempts=[Attempt.model_validate(attempt) for attempt in run.attempts],

@@ -1,5 +1,6 @@
 """The Python client for Gofer."""
 
+from gofer.browsers import BrowserOptions, BrowserProfile, BrowserSession
 from gofer.client import Gofer
 from gofer.errors import GoferError
 from gofer.models import (
@@ -28,6 +29,9 @@ __all__ = [
     "Agent",
     "Artifact",
     "BlockRun",
+    "BrowserOptions",
+    "BrowserProfile",
+    "BrowserSession",
     "Credential",
     "DownloadedFile",
     "Event",

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import IO, Any, Self, Unpack
 
 from gofer import events
 from gofer.agents import Agents, Folders
+from gofer.browsers import BrowserOptions, Profiles, Sessions
 from gofer.credentials import Credentials
 from gofer.models import Artifact, Event, Pause, Run, RunSummary, TimelineItem
 from gofer.routines import Routines
@@ -25,6 +26,8 @@ class Gofer:
         self.folders = Folders(self._transport)
         self.credentials = Credentials(self._transport)
         self.schedules = Schedules(self._transport)
+        self.sessions = Sessions(self._transport)
+        self.profiles = Profiles(self._transport)
         self.routines = Routines(self._transport)
 
     def __enter__(self) -> Self:
@@ -51,6 +54,7 @@ class Gofer:
         disable_cache: bool = False,
         ai_fallback: bool = True,
         headed: bool = False,
+        **browser: Unpack[BrowserOptions],
     ) -> Run:
         """Queue a task and return at once. `files` are values that `upload` returned."""
         body = {
@@ -66,6 +70,7 @@ class Gofer:
             "disable_cache": disable_cache,
             "ai_fallback": ai_fallback,
             "headed": headed,
+            **browser,
         }
         return Run(**self._transport.request("POST", "/run/tasks", json=body))
 
@@ -78,6 +83,7 @@ class Gofer:
         webhook_url: str | None = None,
         disable_cache: bool = False,
         headed: bool = False,
+        **browser: Unpack[BrowserOptions],
     ) -> Run:
         """Queue a run and return at once. A file input is a value that `upload` returned."""
         body = {
@@ -87,6 +93,7 @@ class Gofer:
             "webhook_url": webhook_url,
             "disable_cache": disable_cache,
             "headed": headed,
+            **browser,
         }
         return Run(**self._transport.request("POST", "/run/agents", json=body))
 

@@ -76,6 +76,8 @@ class Run(RunSummary):
     evidence: list[Evidence]
     downloaded_files: list[DownloadedFile]
     recording_url: str | None
+    browser_session_id: str | None = None
+    browser_profile_id: str | None = None
     mode: str | None
     routine_id: str | None
     learned_routine_id: str | None

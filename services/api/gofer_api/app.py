@@ -8,6 +8,7 @@ from fastapi_offline import FastAPIOffline
 from gofer_api import (
     agents,
     artifacts,
+    browsers,
     codes,
     credentials,
     errors,
@@ -17,6 +18,7 @@ from gofer_api import (
     routines,
     schedules,
 )
+from gofer_api.browsers import live_page
 from gofer_api.context import Context
 from gofer_api.limits import Limits
 from gofer_api.runs import (
@@ -32,7 +34,7 @@ from gofer_api.runs import (
 )
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
-_OF_AGENTS = (schedules, agents, again, pauses, helpers)
+_OF_AGENTS = (schedules, agents, browsers, again, pauses, helpers)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -53,6 +55,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(health.router)
     app.include_router(operator.router)
     app.include_router(pause_page.router)
+    app.include_router(live_page.router)
     for resource in (*_V1, *_OF_AGENTS):
         app.include_router(resource.router, prefix="/v1")
     return app

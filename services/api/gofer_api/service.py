@@ -10,7 +10,7 @@ import uvicorn
 
 from gofer_api.app import create_app
 from gofer_api.context import Context
-from gofer_common import config, temporal
+from gofer_common import config, temporal, tunnel
 from gofer_common.errors import ConflictError
 from gofer_common.platform import Platform
 
@@ -26,7 +26,9 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     options = uvicorn.Config(
         create_app(context),
         lifespan="off",
-        ws="none",
+        ws="websockets-sansio",
+        ws_max_size=tunnel.MAX_BYTES,
+        ws_per_message_deflate=False,  # frames are JPEG already
         log_config=None,
         access_log=False,  # signed links are in the query
         server_header=False,

@@ -6,8 +6,16 @@ import os
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
-from playwright.async_api import Browser, BrowserContext, Page, Playwright, async_playwright
+from playwright.async_api import (
+    Browser,
+    BrowserContext,
+    BrowserType,
+    Page,
+    Playwright,
+    async_playwright,
+)
 from playwright.async_api import Error as PlaywrightError
 
 from gofer_browser.runtime import SCRIPT, first_line
@@ -16,6 +24,8 @@ from gofer_common.egress import EgressPolicy, EgressProxy
 from gofer_common.errors import BrowserError, SessionLostError
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 WIDTH, HEIGHT = 1280, 720
 _IDLE_S = 300
@@ -40,6 +50,8 @@ class Window:
     page: Page
     proxy: EgressProxy
     close: Callable[[], Awaitable[None]]
+    folder: str | None = None  # of a jailed browser: all that it shares with this machine
+    borrowed: bool = False  # the user's own browser
 
 
 @dataclass
@@ -56,6 +68,7 @@ class Chromiums:
         self._playwright: Playwright | None = None
         self._processes: dict[tuple[str, bool], _Process] = {}
         self._launching = asyncio.Lock()
+        self._starting = asyncio.Lock()
         self._chores: set[asyncio.Task[None]] = set()
 
     async def take(self, org_id: str, headed: bool, timezone: str | None) -> Window:
@@ -89,6 +102,15 @@ class Chromiums:
                 process.idle = asyncio.get_running_loop().call_later(delay, self._end, key, process)
 
         return Window(window.context, window.page, window.proxy, give_back)
+
+    async def take_alone(self, headed: bool, timezone: str | None) -> Window:
+        """In a process that no other run shares."""
+        async with AsyncExitStack() as stack:
+            browser = await self._launch(headed)
+            stack.push_async_callback(close_quietly, browser)
+            window = await _new_window(browser, timezone)
+            stack.push_async_callback(window.close)
+            return Window(window.context, window.page, window.proxy, stack.pop_all().aclose)
 
     async def close(self) -> None:
         for key, process in list(self._processes.items()):
@@ -130,6 +152,12 @@ class Chromiums:
         chore.add_done_callback(self._chores.discard)
 
     async def _launch(self, headed: bool) -> Browser:
+        return await self.start(headed, lambda chromium, options: chromium.launch(**options))
+
+    async def start(
+        self, headed: bool, launch: Callable[[BrowserType, dict[str, Any]], Awaitable[T]]
+    ) -> T:
+        """`launch` is given the options that every Chromium starts with."""
         binary = find_chromium(headed, self._configured)
         if binary is None:
             kind = "with a window " if headed else ""
@@ -138,21 +166,21 @@ class Chromiums:
             )
         names = (*_INHERITED, *(_DISPLAY if headed else ()))
         environment = {name: os.environ[name] for name in names if name in os.environ}
-        playwright = await self._driver()
+        async with self._starting:
+            playwright = await self._driver()
         failure = ""
         # Chromium's sandbox can't run as root, or where the kernel allows no user namespaces.
         for sandbox in (True, False) if os.geteuid() else (False,):
+            options = {
+                "executable_path": binary,
+                "headless": not headed,
+                "chromium_sandbox": sandbox,
+                "args": _FLAGS,
+                "env": environment,
+                **dict.fromkeys(("handle_sigint", "handle_sigterm", "handle_sighup"), False),
+            }
             try:
-                return await playwright.chromium.launch(
-                    executable_path=binary,
-                    headless=not headed,
-                    chromium_sandbox=sandbox,
-                    args=_FLAGS,
-                    env=dict(environment),
-                    handle_sigint=False,
-                    handle_sigterm=False,
-                    handle_sighup=False,
-                )
+                return await launch(playwright.chromium, options)
             except PlaywrightError as error:
                 failure = error.message
                 if "sandbox" not in failure.lower() or not sandbox:
@@ -175,11 +203,11 @@ async def _new_window(browser: Browser, timezone: str | None = None) -> Window:
             viewport={"width": WIDTH, "height": HEIGHT},
             timezone_id=timezone,
         )
-        stack.push_async_callback(_close_quietly, context)
+        stack.push_async_callback(close_quietly, context)
         await context.add_init_script(SCRIPT)
         return Window(context, await context.new_page(), proxy, stack.pop_all().aclose)
 
 
-async def _close_quietly(context: BrowserContext) -> None:
+async def close_quietly(opened: Browser | BrowserContext | Page) -> None:
     with suppress(PlaywrightError):
-        await context.close()
+        await opened.close()

@@ -28,18 +28,21 @@ class Saved:
 
 
 class Files:
-    def __init__(self, platform: Platform, block: Begin) -> None:
+    def __init__(self, platform: Platform, block: Begin, folder: str | None = None) -> None:
         self.saved: list[Saved] = []
         self.started = 0
         self.command_id: str | None = None  # the action that downloads are credited to
         self._platform = platform
+        self._folder = folder  # the only one that a jailed browser can read
         self.block = block
         self._saving: list[asyncio.Task[None]] = []
         self._scratch: TemporaryDirectory[str] | None = None
 
     @property
     def scratch(self) -> str:
-        self._scratch = self._scratch or TemporaryDirectory(prefix="gofer-upload-")
+        self._scratch = self._scratch or TemporaryDirectory(
+            prefix="gofer-upload-", dir=self._folder
+        )
         return self._scratch.name
 
     async def discard(self) -> None:
@@ -81,6 +84,8 @@ class Files:
             raise BadDownloadError(f'"{name}" was still loading after {limit_s:g} s') from None
         except PlaywrightError:
             raise BadDownloadError(f'the download of "{name}" broke off') from None
+        if not await asyncio.to_thread(path.is_file):
+            raise BadDownloadError(f'"{name}" was saved on the machine of the attached browser')
         final_name = _renamed(name, self.block.download_name)
         await asyncio.to_thread(check, path, final_name)
         document = await asyncio.to_thread(identity, download.url, name, path)

@@ -23,6 +23,11 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     await bus.serve(browser.READ, worker.route(Session.read), worker.id)
     await bus.serve(browser.VERIFY, worker.route(Session.verify), worker.id)
     await bus.serve(browser.CLOSE, worker.close_session, worker.id)
+    await bus.serve(browser.ENTER, worker.enter, worker.id)
+    await bus.serve(browser.END, worker.end, worker.id)
+    await bus.serve(browser.SAVE, worker.save, worker.id)
+    await bus.serve(browser.WATCH, worker.watch, worker.id)
+    await bus.serve(browser.ATTACH, worker.attach, worker.id)
     await worker.offer_room()
     leases = asyncio.create_task(worker.keep_leases())
     try:

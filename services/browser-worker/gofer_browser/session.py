@@ -1,6 +1,5 @@
-"""One browser session: its commands, each run once and in order."""
+"""A run's use of a browser session: its commands, each run once and in order."""
 
-import asyncio
 from contextlib import suppress
 
 from cachetools import LRUCache
@@ -11,15 +10,14 @@ from gofer_browser.actions.hand import Hand
 from gofer_browser.aiming import first_ready
 from gofer_browser.camera import Camera
 from gofer_browser.checkpoints import Checkpoints
-from gofer_browser.chromium import Window
 from gofer_browser.files import Files
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.passkeys import Passkeys
 from gofer_browser.performance import Performance
 from gofer_browser.rules import pick_row
+from gofer_browser.seat import Seat
 from gofer_browser.secrets import Secrets
 from gofer_browser.sends import Sends
-from gofer_browser.tabs import Tabs
 from gofer_browser.witness import Witness
 from gofer_common.bus import Message
 from gofer_common.certainty import UndecidedError
@@ -31,18 +29,19 @@ _RECALLED = 20  # commands run one at a time, so only the last few are ever aske
 
 
 class Session:
-    def __init__(self, platform: Platform, request: browser.OpenSession, window: Window) -> None:
+    def __init__(self, platform: Platform, request: browser.OpenSession, seat: Seat) -> None:
         self.request = request
-        self.window = window
-        self.block = browser.Begin(**request.model_dump(), epoch=0)
+        self.seat, self.window = seat, seat.window
+        self.block = browser.Begin(**request.model_dump() | {"epoch": 0})
         self.secrets = Secrets(platform.bus, self.block)
-        self.files = Files(platform, self.block)
-        self.camera = Camera(platform, request.org_id, request.run_id)
-        self.tabs = Tabs(window, self._on_download, self.camera.watch)
+        self.secrets.masks = seat.masks
+        self.files = Files(platform, self.block, seat.window.folder)
+        self.camera = Camera(platform, request.org_id, request.run_id, seat.screen)
+        self.tabs = seat.tabs
+        seat.on_download = self._on_download
         self.passkeys = Passkeys(platform.bus, self.tabs)
         self.witness = Witness(self.tabs, self.files)
-        self.checkpoints = Checkpoints(platform, self.secrets, window.context, self.tabs)
-        self.turn = asyncio.Lock()
+        self.checkpoints = Checkpoints(self.secrets, seat)
         self._platform = platform
         self.sends = Sends(platform.db)
         self.tabs.traffic.on_write = self.sends.on_write

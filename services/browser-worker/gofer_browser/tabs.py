@@ -40,6 +40,7 @@ class Tabs:
             Page, str
         ] = {}  # of a page that a POST produced: the last that a GET did
         self.failed_navigation: GoferError | None = None
+        self.left_to_others: Callable[[Dialog], bool] = lambda _: False
         self._window = window
         self._on_download = on_download
         self._on_switch = on_switch
@@ -125,6 +126,8 @@ class Tabs:
         self._devtools[page] = devtools
 
     async def _on_popup(self, page: Page) -> None:
+        if self._window.borrowed and await page.opener() not in self._devtools:
+            return  # the user's own
         self.traffic.expect("popup", 10)
         try:
             # A tab that was opened for a file never gets an address.
@@ -147,6 +150,9 @@ class Tabs:
         self.notes.append("The tab closed.")
 
     async def _on_dialog(self, dialog: Dialog) -> None:
+        is_users = self._window.borrowed and dialog.page not in self._devtools
+        if is_users or self.left_to_others(dialog):
+            return
         asks = dialog.type in ("confirm", "prompt")
         if asks and self.confirm is False:
             self.declined = dialog.message[:500]
@@ -165,7 +171,9 @@ class Tabs:
                 self.posted_from.setdefault(page, page.url)
 
     def _on_failure(self, request: Request) -> None:
-        if _page_navigated_by(request) and request.failure != "net::ERR_ABORTED":
+        page = _page_navigated_by(request)
+        is_users = self._window.borrowed and page not in self._devtools
+        if page and not is_users and request.failure != "net::ERR_ABORTED":
             url = urlsplit(request.url)
             place = (url.hostname or "", url.port or (443 if url.scheme == "https" else 80))
             self.failed_navigation = self._window.proxy.failures.get(place) or UnreachableError(

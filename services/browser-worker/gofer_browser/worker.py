@@ -2,27 +2,32 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
 from datetime import timedelta
-from typing import TypeVar
+from typing import Any
 
+from playwright.async_api import Error as PlaywrightError
 from sqlalchemy.dialects.postgresql import insert
-from sqlmodel import col, select, update
+from sqlmodel import col, exists, update
 
+from gofer_browser import jail
+from gofer_browser.chores import Chores
 from gofer_browser.chromium import Chromiums
+from gofer_browser.held import CommandT, Held, ReplyT, open_window, opens_to_cdp
+from gofer_browser.live import Viewer
+from gofer_browser.runtime import first_line
 from gofer_browser.session import Session
 from gofer_common.bus import Message
 from gofer_common.contracts import browser
-from gofer_common.egress import load_policy
-from gofer_common.errors import ConflictError, GoferError, SessionLostError, UnavailableError
+from gofer_common.errors import BrowserError, ConflictError, SessionLostError, UnavailableError
 from gofer_common.ids import new_id
+from gofer_common.places import origin
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, Run, now
+from gofer_common.tunnel import Tunnel
 
 log = logging.getLogger(__name__)
-
-CommandT = TypeVar("CommandT", bound=browser.Command)
-ReplyT = TypeVar("ReplyT", bound=Message)
 
 _LEASE = timedelta(seconds=8)
 _RENEW_S = 2
@@ -34,18 +39,19 @@ class Worker:
         self.draining = False
         self._platform = platform
         self._chromiums = Chromiums(platform.settings.chromium)
-        self._sessions: dict[str, Session] = {}
-        self._taken = 0  # sessions, including those being opened
+        self._held: dict[str, Held] = {}
+        # Each counts those being opened and closed. Idle kept sessions must not starve runs.
+        self._of_runs: set[str] = set()
+        self._kept: set[str] = set()
         self._leave_queue: Callable[[], Awaitable[None]] | None = None
         self._queue_change = asyncio.Lock()
-        self._commands: dict[str, set[asyncio.Task[object]]] = {}
-        self._closing: dict[str, asyncio.Task[None]] = {}
-        self._tidying: set[asyncio.Task[None]] = set()
+        self._ending: dict[str, tuple[Held, asyncio.Task[None]]] = {}
+        self._chores = Chores("A browser was not closed cleanly")
 
     async def offer_room(self) -> None:
         """Be in the queue group exactly while there is room for another session."""
         async with self._queue_change:
-            room = not self.draining and self._taken < self._platform.settings.max_sessions
+            room = not self.draining and len(self._of_runs) < self._platform.settings.max_sessions
             if room and self._leave_queue is None:
                 self._leave_queue = await self._platform.bus.serve(browser.OPEN, self._open)
             elif not room and self._leave_queue:
@@ -55,126 +61,206 @@ class Worker:
     def route(
         self, handler: Callable[[Session, CommandT], Awaitable[ReplyT]]
     ) -> Callable[[CommandT], Awaitable[ReplyT]]:
-        async def in_turn(session: Session, command: CommandT) -> ReplyT:
-            async with session.turn:
-                session.admit(command.epoch)  # a newer attempt may have come while it waited
-                session.tabs.check_alive()
-                try:
-                    return session.secrets.scrub_message(await handler(session, command))
-                except GoferError as error:
-                    session.tabs.check_alive()
-                    raise type(error)(session.secrets.masks.scrub(str(error))) from None
-
         async def routed(command: CommandT) -> ReplyT:
-            session = self._sessions.get(command.session_id)
-            if session is None or session.request.org_id != command.org_id:
-                raise SessionLostError("The browser session has ended.")
-            session.admit(command.epoch)
-            task = asyncio.create_task(in_turn(session, command))
-            running = self._commands[command.session_id]
-            running.add(task)
-            await asyncio.wait([task])
-            running.discard(task)
-            if task.cancelled():
-                raise SessionLostError("The browser session was closed.")
-            return task.result()
+            return await self._find(command.org_id, command.session_id).run(handler, command)
 
         return routed
 
-    async def close_session(self, request: browser.CloseSession) -> Message:
-        session = self._sessions.get(request.session_id)
-        if session and session.request.org_id == request.org_id:
-            self._begin_closing(request.session_id)
-        if closing := self._closing.get(request.session_id):
-            await asyncio.shield(closing)
+    async def enter(self, request: browser.Enter) -> Message:
+        await self._find(request.org_id, request.session_id).enter(request)
         return Message()
 
+    async def close_session(self, request: browser.CloseSession) -> Message:
+        """The run's result doesn't wait for the browser to go."""
+        if held := self._even_if_ending(request):
+            await asyncio.shield(self._chores.spawn(held.leave()))
+            if not held.seat.is_kept:
+                self._begin_ending(request.session_id, "completed")
+        return Message()
+
+    async def end(self, request: browser.CloseSession) -> Message:
+        if self._even_if_ending(request):
+            self._begin_ending(request.session_id, "completed")
+            await asyncio.shield(self._ending[request.session_id][1])
+        return Message()
+
+    async def save(self, request: browser.SaveState) -> Message:
+        seat = self._find(request.org_id, request.session_id).seat
+        try:
+            await seat.stored.save_whole(request.key)
+        except PlaywrightError as error:
+            cause = seat.masks.scrub(first_line(error))
+            raise ConflictError(f"The browser's state can't be read now: {cause}") from None
+        return Message()
+
+    async def watch(self, request: browser.Connect) -> Message:
+        held = self._find(request.org_id, request.session_id)
+        return await self._host(held, request, lambda tunnel: Viewer(held.seat, tunnel).serve())
+
+    async def attach(self, request: browser.Connect) -> Message:
+        held = self._find(request.org_id, request.session_id)
+        if not held.seat.window.folder:
+            raise ConflictError("This browser session is not open to CDP clients.")
+        devtools, held.had_client = await jail.connect(held.seat.window), True
+        return await self._host(held, request, lambda tunnel: jail.carry(devtools, tunnel))
+
     async def keep_leases(self) -> None:
-        """Renew the leases, and close sessions that their runs have left behind."""
+        """Renew the leases, and end what has run out or been left behind."""
         while True:
             await asyncio.sleep(_RENEW_S)
-            if not (held := list(self._sessions)):
-                continue
-            open_runs = select(Run.id).where(col(Run.finished_at).is_(None))
             try:
-                renewed = await self._platform.db.execute(
-                    update(BrowserSession)
-                    .where(
-                        col(BrowserSession.id).in_(held), col(BrowserSession.closed_at).is_(None)
-                    )
-                    .where(col(BrowserSession.run_id).in_(open_runs))
-                    .values(lease_until=now() + _LEASE)
-                    .returning(col(BrowserSession.id))
-                )
+                await self._renew()
             except Exception:  # the database may be back for the next round
                 log.exception("Leases were not renewed")
-                continue
-            for session_id in set(held) - set(renewed.scalars()):
-                self._begin_closing(session_id)
 
     async def stop(self, grace_s: float) -> None:
         self.draining = True
         await self.offer_room()
         deadline = asyncio.get_running_loop().time() + grace_s
-        while self._sessions and asyncio.get_running_loop().time() < deadline:  # noqa: ASYNC110
+        while self._is_in_use() and asyncio.get_running_loop().time() < deadline:  # noqa: ASYNC110
             await asyncio.sleep(0.1)
-        for session_id in list(self._sessions):
-            self._begin_closing(session_id)
-        await asyncio.gather(*self._closing.values(), return_exceptions=True)
-        await asyncio.gather(*self._tidying, return_exceptions=True)
+        for session_id in list(self._held):
+            self._begin_ending(session_id, "failed")
+        await self._chores.finish()
         await self._chromiums.close()
 
+    def _is_in_use(self) -> bool:
+        return any(held.session for held in self._held.values())
+
+    def _find(self, org_id: str, session_id: str) -> Held:
+        held = self._held.get(session_id)
+        if held is None or held.seat.request.org_id != org_id:
+            raise SessionLostError("The browser session has ended.")
+        return held
+
+    def _even_if_ending(self, request: browser.CloseSession) -> Held | None:
+        ending = self._ending.get(request.session_id)
+        held = ending[0] if ending else self._held.get(request.session_id)
+        return held if held and held.seat.request.org_id == request.org_id else None
+
+    async def _host(
+        self,
+        held: Held,
+        request: browser.Connect,
+        serve: Callable[[Tunnel], Coroutine[Any, Any, None]],
+    ) -> Message:
+        listening = asyncio.Event()
+
+        async def guest() -> None:
+            async with Tunnel(
+                self._platform.bus, request.org_id, request.tunnel_id, "worker"
+            ) as end:
+                listening.set()
+                await serve(end)
+
+        held.seat.guests.spawn(guest())
+        await listening.wait()
+        return Message()
+
+    async def _renew(self) -> None:
+        if not (mine := self._of_runs | self._kept):
+            return
+        users = {
+            session_id: held.is_settled and held.session for session_id, held in self._held.items()
+        }
+        run_is_open = exists().where(
+            col(Run.id) == BrowserSession.run_id, col(Run.finished_at).is_(None)
+        )
+        renewed = await self._platform.db.execute(
+            update(BrowserSession)
+            .where(col(BrowserSession.id).in_(mine), col(BrowserSession.closed_at).is_(None))
+            .values(lease_until=now() + _LEASE)
+            .returning(col(BrowserSession.id), col(BrowserSession.expires_at), run_is_open)
+        )
+        rows = {session_id: (until, is_open) for session_id, until, is_open in renewed}
+        for session_id, user in users.items():
+            if (held := self._held.get(session_id)) is None:
+                continue
+            expires_at, is_wanted = rows.get(session_id, (None, False))
+            if not expires_at and not is_wanted:
+                self._begin_ending(session_id, "completed")
+            elif expires_at and expires_at < now():
+                self._begin_ending(session_id, "timeout")
+            elif expires_at and not _is_alive(held):
+                self._begin_ending(session_id, "failed")
+            elif not is_wanted and user and held.session is user:
+                self._chores.spawn(held.leave())
+
     async def _open(self, request: browser.OpenSession) -> browser.Opened:
-        if self._taken >= self._platform.settings.max_sessions:
+        limit = self._platform.settings.max_sessions
+        taken = self._kept if request.minutes else self._of_runs
+        if len(taken) >= limit and request.minutes:
+            raise ConflictError(
+                f"The limit of {limit} open browser sessions is reached. Close one."
+            )
+        if len(taken) >= limit:
             raise UnavailableError("Every browser is busy.")
-        self._taken += 1
+        await self._claim(request, taken)
+        held = None
         try:
             await self.offer_room()
-            policy, _ = await asyncio.gather(load_policy(self._platform), self._claim(request))
-            window = await self._chromiums.take(request.org_id, request.headed, request.timezone)
-        except BaseException:
-            self._taken -= 1
-            await self.offer_room()
+            window = await open_window(self._platform, self._chromiums, request)
+            held = Held(self._platform, request, window)
+            await held.start()
+        except BaseException as error:
+            await asyncio.shield(self._chores.spawn(self._end(request.session_id, held, "failed")))
+            if isinstance(error, PlaywrightError):
+                raise BrowserError(f"The browser didn't open: {first_line(error)}") from None
             raise
-        window.proxy.policy = policy
-        session = self._sessions[request.session_id] = Session(self._platform, request, window)
-        self._commands[request.session_id] = set()
-        await session.tabs.start()
+        self._held[request.session_id] = held
         return browser.Opened(worker_id=self.id)
 
-    async def _claim(self, request: browser.OpenSession) -> None:
+    async def _claim(self, request: browser.OpenSession, taken: set[str]) -> None:
         row = BrowserSession(
             id=request.session_id,
             org_id=request.org_id,
-            run_id=request.run_id,
+            run_id=request.run_id or None,
             lane=request.lane,
             worker_id=self.id,
             lease_until=now() + _LEASE,
+            reuse_key=request.reuse_key,
+            home=request.url and origin(request.url),
+            profile_id=request.options.browser_profile_id,
+            proxy_location=request.options.model_dump()["proxy_location"],
+            saves_state=request.saves_state,
+            open_to_cdp=opens_to_cdp(request),
         )
+        if request.minutes:
+            row.expires_at = row.created_at + timedelta(minutes=request.minutes)
         claim = insert(BrowserSession).values(row.model_dump()).on_conflict_do_nothing()
-        if not (await self._platform.db.execute(claim.returning(col(BrowserSession.id)))).first():
-            raise ConflictError("Another worker owns this browser session.")
-
-    def _begin_closing(self, session_id: str) -> None:
-        if session := self._sessions.pop(session_id, None):
-            for command in self._commands.pop(session_id):
-                command.cancel()
-            closing = self._closing[session_id] = asyncio.create_task(self._close(session))
-            closing.add_done_callback(lambda _: self._closing.pop(session_id))
-
-    async def _close(self, session: Session) -> None:
+        taken.add(row.id)
         try:
-            await asyncio.gather(session.camera.finish(), session.checkpoints.flush())
-        finally:
-            # The run's result doesn't wait for the context to go.
-            tidying = asyncio.create_task(self._tidy(session))
-            self._tidying.add(tidying)
-            tidying.add_done_callback(self._tidying.discard)
+            if not (
+                await self._platform.db.execute(claim.returning(col(BrowserSession.id)))
+            ).first():
+                raise ConflictError("Another worker owns this browser session.")
+        except BaseException:
+            taken.discard(row.id)
+            raise
 
-    async def _tidy(self, session: Session) -> None:
-        await session.window.close()
-        await session.files.discard()
-        self._taken -= 1
-        await self.offer_room()
-        mine = col(BrowserSession.id) == session.request.session_id
-        await self._platform.db.execute(update(BrowserSession).where(mine).values(closed_at=now()))
+    def _begin_ending(self, session_id: str, status: str) -> None:
+        if held := self._held.pop(session_id, None):
+            ending = self._chores.spawn(self._end(session_id, held, status))
+            self._ending[session_id] = held, ending
+            ending.add_done_callback(lambda _: self._ending.pop(session_id))
+
+    async def _end(self, session_id: str, held: Held | None, status: str) -> None:
+        mine = update(BrowserSession).where(col(BrowserSession.id) == session_id)
+        try:
+            if held:
+                try:
+                    await held.leave()
+                finally:
+                    await held.close()
+        finally:
+            self._of_runs.discard(session_id)
+            self._kept.discard(session_id)
+            await self.offer_room()
+            await self._platform.db.execute(mine.values(closed_at=now(), ending=status))
+
+
+def _is_alive(held: Held) -> bool:
+    with suppress(SessionLostError):
+        held.seat.tabs.check_alive()
+        return True
+    return False

@@ -13,7 +13,7 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import Run, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator import rerun, templates
+from gofer_orchestrator import kept_sessions, rerun, templates
 from gofer_orchestrator.program import Program
 from gofer_orchestrator.walk import Node, Plan
 
@@ -27,6 +27,8 @@ async def begin(platform: Platform, ref: RunRef) -> Plan | None:
         async with platform.db.transaction() as session:
             waits = spec.agent.run_sequentially and not (run.started_at or run.cancel_requested_at)
             if waits and not await _has_turn(session, run, spec):
+                return None
+            if not run.started_at and not await kept_sessions.has_turn(session, run, spec):
                 return None
             if await _start(session, run, spec):
                 if run.retry_pending:

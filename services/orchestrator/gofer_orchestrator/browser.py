@@ -7,7 +7,7 @@ from sqlmodel import col, update
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts import browser
-from gofer_common.errors import GoferError, SessionLostError, UnavailableError
+from gofer_common.errors import GoferError, SessionLostError, TakenOverError, UnavailableError
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, now
 
@@ -30,7 +30,9 @@ class Browser:
         """Silence means a lost session only once its lease has run out: the bus may be away."""
         request = method.request(**self._address, **fields)
         try:
-            return await self._platform.bus.call(method, request, self._worker_id)
+            while True:
+                with suppress(TakenOverError):  # the worker has waited a while already
+                    return await self._platform.bus.call(method, request, self._worker_id)
         except UnavailableError:
             row = await self._platform.db.get(BrowserSession, self._org_id, self.id, "session")
             if row.lease_until < now():
@@ -44,6 +46,8 @@ class Browser:
         with suppress(GoferError):
             await self.call(browser.CLOSE)
             return
-        # Its worker is gone, or closes it on seeing this.
-        mine = update(BrowserSession).where(col(BrowserSession.id) == self.id)
+        # Its worker is gone, or closes it on seeing this. A kept one isn't the run's to close.
+        mine = update(BrowserSession).where(
+            col(BrowserSession.id) == self.id, col(BrowserSession.expires_at).is_(None)
+        )
         await self._platform.db.execute(mine.values(closed_at=now()))

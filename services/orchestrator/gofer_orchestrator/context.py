@@ -16,7 +16,7 @@ from gofer_common.errors import BrowserError, InvalidError, SupersededError
 from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact, BlockRun, Run
-from gofer_orchestrator import offered_secrets, outputs, sessions
+from gofer_orchestrator import kept_sessions, offered_secrets, outputs, sessions
 from gofer_orchestrator.browser import Browser
 from gofer_orchestrator.journal import Journal, outcome_of
 from gofer_orchestrator.model import Model
@@ -65,7 +65,7 @@ class Context:
 
     @property
     def has_page(self) -> bool:
-        return bool(self.checkpoint or self.run.borrowed_lane)
+        return bool(self.checkpoint or self.run.borrowed_lane or self.run.browser_key)
 
     async def browser(self, needs_page: bool = True, **begin: Any) -> Browser:
         """The lane's session, or a new one with its state restored. `begin` is for Begin."""
@@ -92,7 +92,10 @@ class Context:
     async def _restore(self, session: Browser, needs_page: bool) -> None:
         own = [outcome_of(entry).checkpoint for entry in reversed(self.journal.commits)]
         with_page = needs_page or bool(own)
-        for key in filter(None, [*own, self.checkpoint]):
+        start = self.checkpoint
+        if not start and not self.lane.endswith(self.run.id):
+            start = await kept_sessions.copy_state(self.platform, self.run, self.row.id)
+        for key in filter(None, [*own, start]):
             restored = await session.call(browser.RESTORE, key=key, with_page=with_page)
             # After its own commits, the block knows from its journal where it stands.
             if restored.mismatch and needs_page and not self.journal.commits:

@@ -15,7 +15,7 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun, JournalEntry, Pause, Run, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator import deliveries, outputs, sessions
+from gofer_orchestrator import agent_profiles, deliveries, kept_sessions, outputs, sessions
 from gofer_orchestrator.program import Program
 from gofer_orchestrator.walk import Failure, Retry
 
@@ -39,6 +39,8 @@ async def finish(platform: Platform, client: Client, ref: RunRef, failure: Failu
             output, result.failure_reason = None, result.failure_reason or str(error)
             result.status = "failed" if result.status == "completed" else result.status
         await _record_deliveries(platform, run, spec, result.status == "completed")
+        if result.status == "completed":
+            await agent_profiles.save(platform, run, spec)
         final = result.model_dump(include=_VERDICT)
         await db.execute(
             update(Run)
@@ -53,6 +55,7 @@ async def finish(platform: Platform, client: Client, ref: RunRef, failure: Failu
         await temporal.wake(client, run.parent_workflow_id)
     if spec.agent.run_sequentially:
         await _wake_next(platform, client, run)
+    await kept_sessions.wake_next(platform, client, run)
     return run
 
 

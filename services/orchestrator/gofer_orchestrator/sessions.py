@@ -8,13 +8,16 @@ from typing import Any
 
 from sqlmodel import col
 
+from gofer_common import temporal
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import RunSpec
+from gofer_common.contracts.browser_options import BrowserOptions
 from gofer_common.db import owned
 from gofer_common.errors import SessionLostError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, Run
+from gofer_orchestrator import agent_profiles, kept_sessions
 from gofer_orchestrator.browser import Browser
 from gofer_orchestrator.waiting import WaitingError
 
@@ -38,6 +41,9 @@ async def find(
 
 
 async def open_new(platform: Platform, run: Run, spec: RunSpec, lane: str, epoch: int) -> Browser:
+    """A browser of the lane's own, or the run's turn at a kept one."""
+    options = BrowserOptions(**spec.agent.model_dump(include=set(BrowserOptions.model_fields)))
+    options.browser_profile_id = await agent_profiles.to_start_from(platform, run, spec)
     request = browser.OpenSession(
         org_id=run.org_id,
         session_id=new_id("pbs"),
@@ -45,8 +51,15 @@ async def open_new(platform: Platform, run: Run, spec: RunSpec, lane: str, epoch
         lane=lane,
         headed=spec.headed,
         timezone=spec.agent.workflow_definition.browser_settings.timezone_id,
+        options=options,
+        persists=spec.agent.persist_browser_session,
     )
     try:
+        is_main_lane = lane == temporal.workflow_id(run.org_id, run.id)
+        if is_main_lane and (
+            kept := await kept_sessions.enter(platform, run, spec, request, epoch)
+        ):
+            return kept
         opened = await platform.bus.call(browser.OPEN, request)
     except UnavailableError:
         # Those who wait for this lane must not hold the browsers that it waits for.

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, JsonValue
 
 from gofer_common.bus import Message, Method, Request
+from gofer_common.contracts.browser_options import BrowserOptions
 
 FinalStatus = Literal["completed", "failed", "terminated", "canceled", "timed_out"]
 InputType = Literal["string", "integer", "float", "boolean", "json", "file_url", "credential_id"]
@@ -105,7 +106,7 @@ class ModelChoice(BaseModel):
     model_name: str | None = None  # a route of the gateway
 
 
-class Agent(BaseModel):
+class Agent(BrowserOptions):
     """An agent file, as it is stored: checked, and with its secrets sealed."""
 
     title: str
@@ -121,6 +122,9 @@ class Agent(BaseModel):
     run_sequentially: bool = False
     sequential_key: str | None = None  # a template; only runs with the same key wait for each other
     ai_fallback: bool = True  # when a replay can't go on, the model takes over
+    persist_browser_session: bool = False  # each run starts from what the last good one left
+    reuse_browser_session: bool = False  # its runs take turns in one browser that stays open
+    browser_profile_key: str | None = None  # a template; each key has its own profile and session
 
 
 class RunSpec(BaseModel):
@@ -130,6 +134,7 @@ class RunSpec(BaseModel):
     inputs: dict[str, JsonValue] = {}  # coerced; a file_url is a string
     is_task: bool = False  # no text is a template, and the output is the one block's data
     file_ids: list[str] = []  # a task's uploads
+    browser_session_id: str | None = None
     headed: bool = False
     disable_cache: bool = False
 

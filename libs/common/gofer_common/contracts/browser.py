@@ -6,6 +6,7 @@ from pydantic import Field, JsonValue
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.actions import AnyAction, BlockAction
+from gofer_common.contracts.browser_options import BrowserOptions
 from gofer_common.contracts.routine import Effect, Rule, Target
 from gofer_common.contracts.vault import CodeSource
 
@@ -14,10 +15,23 @@ ORIGINAL_NAME = "\ue000"  # stands for the name that the site gives a download
 
 class OpenSession(Request):
     session_id: str
-    run_id: str
-    lane: str
+    run_id: str = ""  # none for a kept session, which runs then ENTER
+    lane: str = ""
     headed: bool = False
     timezone: str | None = None
+    options: BrowserOptions = BrowserOptions()
+    persists: bool = False  # the run's last state must be stored before CLOSE replies
+
+    minutes: int | None = None  # keep it for so long
+    url: str | None = None
+    reuse_key: str | None = None
+    saves_state: bool = False
+
+
+class Enter(OpenSession):
+    """A run takes its turn at a kept session."""
+
+    epoch: int
 
 
 class Opened(Message):
@@ -176,6 +190,14 @@ class CloseSession(Request):
     session_id: str
 
 
+class SaveState(CloseSession):
+    key: str  # in the store
+
+
+class Connect(CloseSession):
+    tunnel_id: str
+
+
 OPEN = Method("browser", "open", OpenSession, Opened, timeout_s=60)
 BEGIN = Method("browser", "begin", Begin, Begun, timeout_s=1020)
 CHECKPOINT = Method("browser", "checkpoint", Checkpoint, Message, timeout_s=90)
@@ -186,5 +208,11 @@ CHOOSE = Method("browser", "choose", Choose, Chosen, timeout_s=90)
 RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=1020)
 READ = Method("browser", "read", Read, Readings, timeout_s=60)
 VERIFY = Method("browser", "verify", Verify, Verified, timeout_s=90)
-# Replies once the screenshots and the recording are stored.
+ENTER = Method("browser", "enter", Enter, Message, timeout_s=60)
+SAVE = Method("browser", "save", SaveState, Message, timeout_s=50)
+WATCH = Method("browser", "watch", Connect, Message)
+ATTACH = Method("browser", "attach", Connect, Message)  # a CDP client
+# Replies once the browser is gone, and its last state is stored.
+END = Method("browser", "end", CloseSession, Message, timeout_s=50)
+# The run is done with it. Replies once the screenshots and the recording are stored.
 CLOSE = Method("browser", "close", CloseSession, Message, timeout_s=60)

@@ -11,6 +11,7 @@ from ipaddress import ip_address
 from typing import Self
 
 from gofer_common.egress.policy import EgressPolicy
+from gofer_common.egress.upstream import Upstream
 from gofer_common.errors import GoferError, UnreachableError
 
 _CONNECT_S = 15
@@ -26,11 +27,12 @@ class EgressProxy:
 
     def __init__(self, policy: EgressPolicy) -> None:
         self.policy = policy
+        self.upstream: Upstream | None = None
         self.failures: dict[tuple[str, int], GoferError] = {}
         self._relays: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        self._server = await asyncio.start_server(self.accept, "127.0.0.1", 0)
         self.url = f"socks5://127.0.0.1:{self._server.sockets[0].getsockname()[1]}"
         return self
 
@@ -39,7 +41,7 @@ class EgressProxy:
         for relay in self._relays:
             relay.cancel()
 
-    def _accept(self, reader: StreamReader, writer: StreamWriter) -> None:
+    def accept(self, reader: StreamReader, writer: StreamWriter) -> None:
         relay = asyncio.create_task(self._relay(reader, writer))
         self._relays.add(relay)
         relay.add_done_callback(self._relays.discard)
@@ -49,7 +51,7 @@ class EgressProxy:
         with suppress(OSError, EOFError, LookupError, ValueError):
             destination = await _handshake(reader, writer)
             try:
-                far_reader, far_writer = await self._connect(*destination)
+                far_reader, far_writer = await self.connect(*destination)
             except GoferError as error:
                 self.failures[destination] = error
                 writer.write(_FAILED)
@@ -61,9 +63,13 @@ class EgressProxy:
             finally:
                 far_writer.close()
 
-    async def _connect(self, host: str, port: int) -> tuple[StreamReader, StreamWriter]:
+    async def connect(self, host: str, port: int) -> tuple[StreamReader, StreamWriter]:
         cause = ""
-        for address in await self.policy.resolve(host, port):
+        addresses = await self.policy.resolve(host, port)
+        if self.upstream:  # many proxies have no IPv6
+            first = min(addresses, key=lambda address: address.version)
+            return await self.upstream.connect(str(first), port, _CONNECT_S)
+        for address in addresses:
             try:
                 async with asyncio.timeout(_CONNECT_S):
                     return await asyncio.open_connection(str(address), port)

@@ -9,6 +9,7 @@ from gofer_common.tables.base import Organization as Organization
 from gofer_common.tables.base import Owned as Owned
 from gofer_common.tables.base import Row as Row
 from gofer_common.tables.base import now as now
+from gofer_common.tables.browsers import BrowserProfile as BrowserProfile
 from gofer_common.tables.browsers import BrowserSession as BrowserSession
 from gofer_common.tables.credentials import Account as Account
 from gofer_common.tables.credentials import Credential as Credential

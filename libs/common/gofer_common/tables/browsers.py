@@ -1,17 +1,45 @@
-"""Browser sessions."""
+"""Browser sessions and profiles."""
 
 from datetime import datetime
+from typing import Any
 
+from sqlalchemy import JSON, Index
 from sqlmodel import Field
 
-from gofer_common.tables.base import Moment
-from gofer_common.tables.runs import OfRun
+from gofer_common.tables.base import Moment, Owned, Prose, now
 
 
-class BrowserSession(OfRun, table=True):
+class BrowserSession(Owned, table=True):
+    """A run's own browser or, with `expires_at`, one that is kept between runs."""
+
     __tablename__ = "browser_sessions"
+    __table_args__ = (Index("sessions_by_org", "org_id", "expires_at"),)
 
-    lane: str = Field(index=True)  # the run and, in a parallel loop, the item that uses it
+    run_id: str | None = Field(default=None, foreign_key="runs.id", ondelete="CASCADE", index=True)
+    lane: str = Field(default="", index=True)  # the run and, in a parallel loop, the item using it
     worker_id: str
     lease_until: datetime = Field(sa_type=Moment)
     closed_at: datetime | None = Field(default=None, sa_type=Moment)
+    ending: str | None = None  # its last status: "completed", "timeout" or "failed"
+
+    expires_at: datetime | None = Field(default=None, sa_type=Moment)
+    reuse_key: str | None = None  # of one that an agent keeps for itself
+    home: str | None = None  # the origin of the url that its caller wrote
+    profile_id: str | None = None  # what it started from
+    proxy_location: Any = Field(default=None, sa_type=JSON, nullable=True)
+    saves_state: bool = False  # as it ends, so that a profile can still be made of it
+    open_to_cdp: bool = False
+
+
+class BrowserProfile(Owned, table=True):
+    """Its state is in the store, under `profiles.state_key`."""
+
+    __tablename__ = "browser_profiles"
+    __table_args__ = (Index("profiles_by_agent", "org_id", "agent_id", "agent_key", unique=True),)
+
+    name: str = Field(sa_type=Prose)
+    description: str | None = Field(default=None, sa_type=Prose)
+    agent_id: str | None = None  # of one that an agent keeps for itself
+    agent_key: str | None = None  # a digest of what tells that agent's accounts apart
+    saved_at: datetime | None = Field(default=None, sa_type=Moment)  # unset while it is empty
+    modified_at: datetime = Field(default_factory=now, sa_type=Moment)

@@ -40,6 +40,9 @@ class Run(Owned, table=True):
     parent_workflow_id: str | None = None  # woken when this run ends
     depth: int = 0
     borrowed_lane: str | None = None  # the parent's browser, when it is shared
+    browser_key: str | None = None  # runs with the same one take turns at a kept session
+    browser_session_id: str | None = None
+    browser_profile_id: str | None = None
 
     output: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # Packed
     failure_reason: str | None = Field(default=None, sa_type=Prose)

@@ -2,12 +2,12 @@
 
 from fastapi import APIRouter
 
-from gofer_api.agents import folders, reading, runs, saving, tagging
+from gofer_api.agents import folders, reading, resetting, runs, saving, tagging
 from gofer_api.wire import with_older_path
 
 router = APIRouter(tags=["agents"])
 for _routes in (runs.starting_router, folders.router, tagging.catalog):
     router.include_router(_routes)
 # Fixed paths such as /runs come before /{agent_id}.
-for _routes in (runs.router, saving.router, reading.router, tagging.router):
+for _routes in (runs.router, saving.router, reading.router, tagging.router, resetting.router):
     with_older_path(router, _routes)

@@ -12,6 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.agents.access import NO_TEMPLATE, OwnAgent
 from gofer_api.auth import Caller
+from gofer_api.browsers import choosing
 from gofer_api.context import AppContext, AppPlatform
 from gofer_api.runs import starting
 from gofer_api.runs.reading import MatchingRuns
@@ -98,6 +99,7 @@ async def run_agent(
         raise HTTPException(400, str(error)) from None
     run.request |= body.model_dump(mode="json", exclude_unset=True, exclude={"parameters"})
     run.title, run.webhook_url = body.title or run.title, body.webhook_url or run.webhook_url
+    await choosing.choose(context.platform, run, body)
     with starting.accepting(context, "api.run_agent", run, caller, parent):
         return await starting.queue(context, run)
 

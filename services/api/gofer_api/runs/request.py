@@ -5,23 +5,19 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
 from gofer_api.wire import Body, web_address
+from gofer_common.contracts.browser_options import BrowserOptions
 
 Short = Annotated[str, StringConstraints(max_length=2000)]
 
 
-class RunRequest(Body):
+class RunRequest(Body, BrowserOptions):
     unsupported = {
-        "browser_address": (),
-        "browser_profile_id": (),
-        "browser_session_id": (),
-        "cdp_connect_headers": (),
-        "extra_http_headers": (),
         "max_screenshot_scrolls": (),
-        "proxy_location": ("NONE", "RESIDENTIAL"),  # the latter is Skyvern's default
         "publish_workflow": (),
     }
 
     title: Short | None = None
+    browser_session_id: Short | None = None
     webhook_url: str | None = None
     totp_identifier: Short | None = Field(None, description="The name that pushed codes carry.")
     totp_url: str | None = Field(None, description="Asked for a one-time code.")

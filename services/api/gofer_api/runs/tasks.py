@@ -7,6 +7,7 @@ from fastapi import APIRouter, Header
 
 from gofer_api import artifacts, credentials
 from gofer_api.auth import Caller
+from gofer_api.browsers import choosing
 from gofer_api.context import AppContext
 from gofer_api.runs import starting
 from gofer_api.runs.task_request import MAX_STEPS, RUN_TYPES, TaskRequest
@@ -51,6 +52,7 @@ async def run_task(
         trusted_urls=body.written_urls,
         webhook_url=body.webhook_url,
     )
+    await choosing.choose(context.platform, run, body)
     with starting.accepting(context, "api.run_task", run, caller, parent):
         return await starting.queue(context, run)
 

@@ -116,7 +116,7 @@ Object.defineProperty(window, "__gofer", {
       return box.width > 4 && box.height > 4 && box.right > 0 && el.checkVisibility({ visibilityProperty: true }) ? frameName(el) : null;
     },
     focusIsTypable: () => Boolean(deepFocus()?.matches("input:read-write")),
-    storage, fillStorage, refill,
+    storage, fillStorage, emptyConcealed, refill,
     hasControls: () => buildTree().controls.length > 0,
   }),
 });

@@ -1,8 +1,9 @@
 // What a checkpoint keeps of a page: its storage, and what has been entered into it.
 
-function storage() {
+async function storage() {
   try {
-    return JSON.stringify({ local: { ...localStorage }, session: { ...sessionStorage } });
+    const databases = (await indexedDB.databases()).length > 0;
+    return JSON.stringify({ local: { ...localStorage }, session: { ...sessionStorage }, databases });
   } catch {
     return null; // blank and sandboxed pages have none
   }
@@ -37,6 +38,14 @@ async function refill(saved) {
       announceChange(el);
     }
     await quiet();
+  }
+}
+
+function emptyConcealed() {
+  for (const { el } of buildTree().controls.filter(isField)) {
+    if (!isConcealed(el) || !isNativeField(el) || !valueOf(el)) continue;
+    Object.getOwnPropertyDescriptor(Object.getPrototypeOf(el), "value").set.call(el, "");
+    el.dispatchEvent(new Event("input", { bubbles: true }));
   }
 }
 

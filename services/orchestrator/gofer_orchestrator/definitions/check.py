@@ -158,8 +158,9 @@ def _check_settings(
     report: Report,
 ) -> None:
     inputs = [d.key for d in declared if isinstance(d.parameter, InputParameter | None)]
-    for path, text in strings(fields.get("sequential_key"), ("sequential_key",)):
-        uses.template(path, text, dict.fromkeys(inputs))
+    for key in ("sequential_key", "browser_profile_key"):
+        for path, text in strings(fields.get(key), (key,)):
+            uses.template(path, text, dict.fromkeys(inputs))
     # These are rendered for each block, so any block's names may be meant.
     anywhere = uses.names(Scope(frozenset(nodes), loops=tuple(n for n in nodes if n.children)))
     for key in ("workflow_system_prompt", "error_code_mapping"):

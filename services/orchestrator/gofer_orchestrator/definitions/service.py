@@ -8,10 +8,11 @@ from typing import Any
 
 from sqlmodel import col
 
-from gofer_common import sealed
+from gofer_common import browser_setup, sealed
 from gofer_common.bus import Request
 from gofer_common.contracts import agent
 from gofer_common.db import owned
+from gofer_common.errors import InvalidError
 from gofer_common.platform import Platform
 from gofer_common.tables import Credential
 from gofer_orchestrator.blocks.base import Hide
@@ -26,10 +27,22 @@ MAX_SECRETS = 200
 async def _check(platform: Platform, request: agent.CheckAgent) -> agent.CheckedAgent:
     source = request.document if request.text is None else request.text
     examined = await asyncio.to_thread(examine, source)
+    await _confirm_browser(platform, request.org_id, examined)
     await _confirm_credentials(platform, request.org_id, examined)
     if request.seal and not examined.report.faults:
         await _seal(platform, request.org_id, examined)
     return examined.result()
+
+
+async def _confirm_browser(platform: Platform, org_id: str, examined: Examined) -> None:
+    if examined.agent:
+        named = browser_setup.placeholders(examined.agent)
+        examined.credentials += [((), each) for each in named]
+        examined.credential_ids += named
+        try:
+            await browser_setup.check(platform, org_id, examined.agent)
+        except InvalidError as error:
+            examined.report.fault((), str(error))
 
 
 async def _confirm_credentials(platform: Platform, org_id: str, examined: Examined) -> None:
@@ -63,6 +76,7 @@ async def _seal(platform: Platform, org_id: str, examined: Examined) -> None:
         )
         for (secret, origin), name in names.items()
     }
+    examined.credential_ids += await browser_setup.seal(platform, org_id, examined.agent)
     if ids:
         examined.credential_ids += ids.values()
         definition.blocks = await asyncio.to_thread(

@@ -17,12 +17,7 @@ LATER_PARAMETERS = (
 )
 # Settings that Gofer can't honour yet, with the values, beside empty ones, that ask for nothing.
 _LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
-    Agent: {
-        "proxy_location": ("NONE", "RESIDENTIAL"),
-        **dict.fromkeys(("persist_browser_session", "reuse_browser_session"), ()),
-        **dict.fromkeys(("browser_profile_id", "browser_profile_key", "pin_saved_session_ip"), ()),
-        **dict.fromkeys(("extra_http_headers", "cdp_connect_headers", "browser_address"), ()),
-    },
+    Agent: {"pin_saved_session_ip": ()},
     Block: {
         "browser_session_id": (),
     },

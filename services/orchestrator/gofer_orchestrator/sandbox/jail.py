@@ -7,18 +7,16 @@ import platform
 import shutil
 import struct
 import sys
-import sysconfig
 from contextlib import suppress
 from functools import cache
 from importlib.resources import files
-from pathlib import Path
 
+from gofer_common import bubblewrap
 from gofer_common.errors import GoferError
 from gofer_common.packing import MAX_BYTES
 
 MEMORY_MB = 1024
 _SCRATCH_BYTES = 64 * 1024**2
-_LIBRARIES = ("/usr/lib", "/usr/lib64", "/lib", "/lib64", "/usr/share/zoneinfo")
 # By machine: its audit number, and the calls that would get around the limits of one process:
 # clone, clone3, fork, vfork, memfd_create, shmget, msgget and io_uring_setup.
 _REFUSED_CALLS = {
@@ -82,30 +80,8 @@ async def start() -> asyncio.subprocess.Process:
 
 @cache
 def _arguments() -> list[str]:
-    """All that it sees of the host, read-only, is Python and the system's shared libraries."""
-    python = Path(sys.executable).resolve()
-    standard = Path(sysconfig.get_path("stdlib"))
-    shown = dict.fromkeys([*_LIBRARIES, str(standard.parent), str(python)])
-    installed = [each for each in (standard / "site-packages",) if each.is_dir()]
-    return [
-        *(
-            "--unshare-all",
-            "--unshare-user",
-            "--uid",
-            "65534",
-            "--gid",
-            "65534",
-            "--cap-drop",
-            "ALL",
-        ),
-        *("--die-with-parent", "--new-session", "--hostname", "sandbox"),
-        *(word for path in shown for word in ("--ro-bind-try", path, path)),
-        *(word for path in map(str, installed) for word in ("--tmpfs", path, "--remount-ro", path)),
-        *("--dev", "/dev", "--remount-ro", "/dev"),
-        *("--size", str(_SCRATCH_BYTES), "--tmpfs", "/tmp", "--chdir", "/tmp", "--remount-ro", "/"),
-        *(str(python), "-I", "-S", "-X", "utf8", "-c"),
-        files(__package__).joinpath("guest.py").read_text(),
-    ]
+    guest = files(__package__).joinpath("guest.py").read_text()
+    return [*bubblewrap.around_python(_SCRATCH_BYTES), guest]
 
 
 def _seccomp_filter() -> bytes:

@@ -1,0 +1,124 @@
+"""`gofer sessions`."""
+
+from typing import Annotated
+
+import typer
+
+from gofer_cli.commands.options import AsJson, Profile, Proxy
+from gofer_cli.failure import Failure, notice
+
+app = typer.Typer(help="Keep a browser open between runs, and watch it.", no_args_is_help=True)
+
+SessionId = Annotated[str, typer.Argument(metavar="SESSION")]
+KeepState = Annotated[
+    bool, typer.Option(help="Keep its cookies when it ends, so that a profile can be saved then.")
+]
+
+
+@app.command("open")
+def open_session(
+    url: Annotated[str | None, typer.Option(help="The page to start on.")] = None,
+    minutes: Annotated[int | None, typer.Option(help="5 to 240.  [default: 60]")] = None,
+    profile: Profile = None,
+    proxy: Proxy = None,
+    keep_state: KeepState = False,
+    as_json: AsJson = False,
+) -> None:
+    """Open a browser, and print its id."""
+    from gofer_cli.client import browsers, display, open_client
+
+    with open_client() as client:
+        session = client.sessions.create(
+            minutes=minutes,
+            url=url,
+            profile_id=profile and browsers.profile_id(client, profile),
+            proxy_location=proxy,
+            keep_state=keep_state,
+        )
+    notice(f"Watch it or use it at {session.app_url}")
+    print(
+        display.as_json(session.model_dump(mode="json")) if as_json else session.browser_session_id
+    )
+
+
+@app.command("list")
+def list_sessions(
+    ended: Annotated[bool, typer.Option("--all", help="Those that have ended too.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the open sessions, newest first."""
+    from gofer_cli.client import display, open_client
+
+    with open_client() as client:
+        sessions = client.sessions.list(ended)
+    if as_json:
+        print(display.as_json([session.model_dump(mode="json") for session in sessions]))
+    elif not sessions:
+        notice("No session is open. `gofer sessions open` opens one.")
+    else:
+        display.print_table(
+            ("ID", "STATUS", "UNTIL", "RUN"),
+            [
+                (
+                    s.browser_session_id,
+                    s.status,
+                    f"{s.expires_at.astimezone():%F %R}",
+                    s.runnable_id or "",
+                )
+                for s in sessions
+            ],
+        )
+
+
+@app.command()
+def show(session_id: SessionId) -> None:
+    """Print a session as JSON, with its CDP address."""
+    from gofer_cli.client import display, open_client
+
+    with open_client() as client:
+        print(display.as_json(client.sessions.get(session_id).model_dump(mode="json")))
+
+
+@app.command()
+def live(name: Annotated[str, typer.Argument(metavar="SESSION|RUN")]) -> None:
+    """Print the link on which to watch a browser, and take it over."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        if name.startswith("pbs_"):
+            urls = list(filter(None, [client.sessions.get(name).app_url]))
+        else:
+            urls = client.sessions.live_urls(name)
+    if not urls:
+        raise Failure(f"{name} has no browser open.")
+    print(*urls, sep="\n")
+
+
+@app.command()
+def extend(session_id: SessionId, minutes: int) -> None:
+    """Keep a session for more minutes, up to 360 in all."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        session = client.sessions.extend(session_id, minutes)
+    notice(f"{session_id} is open until {session.expires_at.astimezone():%F %R}.")
+
+
+@app.command()
+def update(session_id: SessionId, keep_state: KeepState = True) -> None:
+    """Say whether a session's state outlasts it."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        client.sessions.update(session_id, keep_state=keep_state)
+    notice(f"The state of {session_id} will be {'kept' if keep_state else 'gone'} when it ends.")
+
+
+@app.command()
+def close(session_id: SessionId) -> None:
+    """Close a session. A run that is using it fails."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        client.sessions.close(session_id)
+    notice(f"Closed {session_id}.")

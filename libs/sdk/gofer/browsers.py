@@ -1,0 +1,134 @@
+"""Browser sessions, which stay open between runs, and profiles, which runs start from."""
+
+import builtins
+from collections.abc import Mapping
+from datetime import datetime
+from typing import TypedDict
+
+from gofer.models import Model
+from gofer.transport import Transport, segment
+
+ProxyLocation = str | Mapping[str, str]
+
+
+class BrowserOptions(TypedDict, total=False):
+    """Which browser a run uses."""
+
+    browser_session_id: str | None
+    browser_profile_id: str | None
+    browser_address: str | None
+    cdp_connect_headers: Mapping[str, str] | None
+    extra_http_headers: Mapping[str, str] | None
+    proxy_location: ProxyLocation | None
+
+
+class BrowserSession(Model):
+    browser_session_id: str
+    status: str
+    runnable_id: str | None  # the run that is using it
+    browser_address: str | None  # for CDP clients, with the header x-api-key
+    app_url: str | None  # the live view
+    browser_profile_id: str | None
+    expires_at: datetime
+
+
+class BrowserProfile(Model):
+    browser_profile_id: str
+    name: str
+    description: str | None
+    workflow_permanent_id: str | None  # the agent that keeps it for itself
+    saved_at: datetime | None
+
+
+class Sessions:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def create(
+        self,
+        *,
+        minutes: int | None = None,
+        url: str | None = None,
+        profile_id: str | None = None,
+        proxy_location: ProxyLocation | None = None,
+        keep_state: bool = False,
+    ) -> BrowserSession:
+        """With `keep_state`, a profile can be made of it even after it has ended."""
+        body = {
+            "timeout": minutes,
+            "url": url,
+            "browser_profile_id": profile_id,
+            "proxy_location": proxy_location,
+            "generate_browser_profile": keep_state,
+        }
+        return BrowserSession(**self._transport.request("POST", "/browser_sessions", json=body))
+
+    def list(self, include_ended: bool = False) -> builtins.list[BrowserSession]:
+        items = self._transport.pages("/browser_sessions", include_ended=include_ended)
+        return [BrowserSession(**item) for item in items]
+
+    def get(self, session_id: str) -> BrowserSession:
+        return self._ask("GET", session_id)
+
+    def update(self, session_id: str, *, keep_state: bool) -> BrowserSession:
+        return self._ask("PATCH", session_id, body={"generate_browser_profile": keep_state})
+
+    def extend(self, session_id: str, minutes: int) -> BrowserSession:
+        return self._ask("POST", session_id, "/extend", {"additional_minutes": minutes})
+
+    def close(self, session_id: str) -> BrowserSession:
+        return self._ask("POST", session_id, "/close")
+
+    def live_urls(self, run_id: str) -> builtins.list[str]:
+        """A live view of each browser that the run has open now."""
+        views = self._transport.request("GET", f"/runs/{segment(run_id)}/live")
+        return [view["url"] for view in views]
+
+    def _ask(
+        self, method: str, session_id: str, then: str = "", body: object = None
+    ) -> BrowserSession:
+        path = f"/browser_sessions/{segment(session_id)}{then}"
+        return BrowserSession(**self._transport.request(method, path, json=body))
+
+
+class Profiles:
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+
+    def create(
+        self,
+        name: str,
+        *,
+        session_id: str | None = None,
+        run_id: str | None = None,
+        description: str | None = None,
+    ) -> BrowserProfile:
+        """From a session, or from a run that is over."""
+        source = {"browser_session_id": session_id, "workflow_run_id": run_id}
+        body = {"name": name, "description": description, **source}
+        return BrowserProfile(**self._transport.request("POST", "/browser_profiles", json=body))
+
+    def list(self) -> builtins.list[BrowserProfile]:
+        return [BrowserProfile(**item) for item in self._transport.pages("/browser_profiles")]
+
+    def get(self, profile_id: str) -> BrowserProfile:
+        return BrowserProfile(**self._transport.request("GET", _path(profile_id)))
+
+    def update(
+        self, profile_id: str, *, name: str | None = None, description: str | None = None
+    ) -> BrowserProfile:
+        body = {"name": name, "description": description}
+        return BrowserProfile(**self._transport.request("PATCH", _path(profile_id), json=body))
+
+    def delete(self, profile_id: str) -> None:
+        self._transport.request("DELETE", _path(profile_id))
+
+    def reset(self, agent_id: str) -> None:
+        """Delete the profiles that an agent keeps for itself, and close its sessions."""
+        self._transport.request(
+            "POST", f"/agents/{segment(agent_id)}/browser_session/reset_profile"
+        )
+
+
+def _path(profile_id: str) -> str:
+    return f"/browser_profiles/{segment(profile_id)}"
