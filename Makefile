@@ -38,7 +38,7 @@ test-all: lint
 	$(BIN)/pytest -m ''
 
 lock: | $(UV)
-	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --group dev --output-file requirements.txt
+	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --all-extras --group dev --output-file requirements.txt
 
 bench: setup
 	bench/make.sh

@@ -9,6 +9,7 @@ from gofer_cli.commands import (
     agent,
     config,
     credentials,
+    credentials_import,
     demo,
     doctor,
     org,
@@ -21,6 +22,7 @@ from gofer_cli.commands import (
     service,
     sessions,
     stack,
+    vault,
 )
 from gofer_cli.failure import PREFIX, Failure, Invalid, from_api, notice
 
@@ -44,9 +46,11 @@ app.add_typer(runs.app, name="runs")
 app.add_typer(schedule.app, name="schedule")
 app.add_typer(service.app, name="service")
 app.add_typer(routine.app, name="routine")
+credentials.app.command("import")(credentials_import.import_logins)
 app.add_typer(credentials.app, name="credentials")
 app.add_typer(sessions.app, name="sessions")
 app.add_typer(profiles.app, name="profiles")
+app.add_typer(vault.app, name="vault")
 app.add_typer(config.app, name="config")
 app.add_typer(org.app, name="org")
 

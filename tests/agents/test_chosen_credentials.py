@@ -1,7 +1,12 @@
 """A credential that a loop item names, or that a run takes from a pool."""
 
+import asyncio
 import uuid
 
+from sqlmodel import update
+
+from gofer_common.db import Database
+from gofer_common.tables import Run
 from tests.support import agents
 from tests.support.agents import block, parameter
 
@@ -63,3 +68,18 @@ def test_runs_take_turns_with_a_pool(api, site):
     for _ in range(3):
         agents.complete(api, agent)
     assert [r.body[-3:-2] for r in site.received("/in")] == [b"a", b"b", b"a"]
+
+
+def test_a_rejected_login_gives_way_to_its_fallback(stack, api, site):
+    first, second = (credential(api, "spare", f"secret-{n}") for n in "ab")
+
+    async def reject():
+        db = Database(stack.settings.database_url.get_secret_value())
+        await db.execute(update(Run).where(Run.agent_id == agent).values(rejected_logins=[first]))
+        await db.close()
+
+    site["POST /in"] = lambda _: asyncio.run(reject()) or "ok"
+    blocks = [send(f"{site.url}/in"), send(f"{site.url}/in") | {"label": "again"}]
+    agent = agents.save(api, blocks, [login(first, fallback_credential_ids=[second])])
+    agents.complete(api, agent)
+    assert [r.body[-3:-2] for r in site.received("/in")] == [b"a", b"b"]

@@ -54,6 +54,11 @@ async def test_no_route_reaches_another_organizations_records(
         "agent_id": agent_id,
         "key": "env",
     }
+    once = {"timezone": "UTC", "run_at": "2090-01-01T00:00:00Z"}
+    schedule = api.post(f"/v1/agents/{agent_id}/schedules", json=once).json()["schedule"]
+    ids["schedule_id"] = schedule["workflow_schedule_id"]
+    connection = {"vault_type": "1password", "token": "ops_unused"}
+    ids["vault_id"] = api.post("/v1/vaults", json=connection).json()["vault_id"]
     await seed.pause(run)
     upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
     stranger = {"x-api-key": stack.new_org()}
@@ -62,6 +67,8 @@ async def test_no_route_reaches_another_organizations_records(
         "/v1/agents/{agent_id}": {"json_definition": agent_file()},
         "/v1/runs/{run_id}/pauses/{pause_id}": {"answer": "no"},
         "/v1/tag-values/{key}": {"value": "ops"},
+        "/v1/agents/{agent_id}/schedules": once,
+        "/v1/agents/{agent_id}/schedules/{schedule_id}": once,
         "/v1/tag-values/{key}/rename": {"value": "prod", "new_value": "live"},
     }
     other_ids = {
@@ -80,7 +87,8 @@ async def test_no_route_reaches_another_organizations_records(
         assert call(anonymous, method, path, headers=stranger).status_code == 404, path
     for method, path in operations(anonymous, "/v1"):
         if method == "get" and "{" not in path:
-            assert anonymous.get(path, headers=stranger).json() == [], path
+            listed = anonymous.get(path, headers=stranger).json()
+            assert (listed["schedules"] if path == "/v1/schedules" else listed) == [], path
     for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)
         assert reply.status_code == 422

@@ -158,3 +158,25 @@ def test_skyverns_sdk_manages_schedules(stack, api, with_sdk):
         "deleted": True,
         "left": 1,
     }
+
+
+def test_skyverns_sdk_reads_outside_vault_parameters(stack, api, with_sdk):
+    fields = {
+        "aws_secret": {"aws_key": "a"},
+        "onepassword": {"vault_id": "v", "item_id": "i"},
+        "azure_vault_credential": {"vault_name": "v", "username_key": "u", "password_key": "p"},
+        "bitwarden_login_credential": {"bitwarden_item_id": "i"},
+        "bitwarden_credit_card_data": {"bitwarden_item_id": "i"},
+        "bitwarden_sensitive_information": {
+            "bitwarden_identity_key": "me",
+            "bitwarden_identity_fields": ["ssn"],
+        },
+    }
+    parameters = [{"parameter_type": kind, "key": kind, **more} for kind, more in fields.items()]
+    agent = agents.save(
+        api, [block("code", "c", code="x = 1", parameter_keys=list(fields))], parameters
+    )
+    read = with_sdk("skyvern_parameters.py", stack.base_url, api.headers["x-api-key"], agent)
+    assert read == [*fields, "output"]
+    again = api.post("/v1/agents", json={"json_definition": api.get(f"/v1/agents/{agent}").json()})
+    assert again.json()["warnings"] == []

@@ -183,7 +183,7 @@ def context(key, source):
         (agent(parameters=[parameter("current_date")]), "already has a meaning"),
         (agent(parameters=[parameter("n", "integer", default_value="1,5")]), "is no integer"),
         (agent(parameters=[parameter("c", "credential_id", default_value="x")]), "with cred_"),
-        (agent(parameters=[{"parameter_type": "aws_secret", "key": "k"}]), "not available yet"),
+        (agent(parameters=[{"parameter_type": "azure_secret", "key": "k"}]), "not available yet"),
         (agent(ask("a"), parameters=[context("k", "a")]), "Did you mean a_output?"),
         (agent(parameters=[context("k", "k")]), "cycle: k -> k"),
         (agent(ask("a"), definition={"finally_block_label": "z"}), "There is no block z"),

@@ -45,7 +45,7 @@ def attachment(name, content):
 class Site:
     """`site["/path"]` or `site["POST /path"]` is HTML, a Response, or a function of the request."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         self.routes = {}
         self.requests = []
         site = self
@@ -80,9 +80,11 @@ class Site:
 
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self._server.handle_error = lambda *_: None  # a browser that hangs up is no fault
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         self.port = self._server.server_port
-        self.url = f"http://127.0.0.1:{self.port}"
+        self.url = f"http{'s' if tls else ''}://127.0.0.1:{self.port}"
 
     def __setitem__(self, route, answer):
         self.routes[route if " " in route else f"GET {route}"] = answer

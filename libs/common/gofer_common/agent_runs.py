@@ -127,8 +127,8 @@ async def usable_credentials(db: Database, org_id: str, credential_ids: list[str
     """Those of `credential_ids` that the organization may name."""
     if not credential_ids:
         return set()
-    query = select(Credential.id).where(Credential.org_id == org_id, Credential.kind != sealed.KIND)
-    return set(await db.all(query.where(col(Credential.id).in_(credential_ids))))
+    query = sealed.listed(org_id).where(col(Credential.id).in_(credential_ids))
+    return {row.id for row in await db.all(query)}
 
 
 async def grant(db: Database, run: Run, credential_id: str) -> None:

@@ -1,6 +1,7 @@
 """Origins, and the patterns by which a routine knows a page."""
 
 import re
+from collections.abc import Iterable
 from ipaddress import IPv6Address
 from urllib.parse import urlsplit
 
@@ -68,3 +69,9 @@ def matches(learned: str, url: str, start_url: str | None) -> bool:
     return len(wanted) == len(found) and all(
         part in (ANY_PART, given) for part, given in zip(wanted, found, strict=True)
     )
+
+
+def origins_of(websites: Iterable[str]) -> list[str]:
+    """Of the entries in a password manager: a bare host gets https, and an app's is left out."""
+    urls = (text if "://" in text else f"https://{text}" for text in map(str.strip, websites))
+    return list(dict.fromkeys(filter(None, map(origin, urls))))

@@ -5,7 +5,11 @@ Each is sealed as a hidden credential, and travels as a placeholder that names i
 
 import re
 
+from sqlmodel import col
+from sqlmodel.sql.expression import SelectOfScalar
+
 from gofer_common.contracts import vault
+from gofer_common.db import owned
 from gofer_common.ids import new_id
 from gofer_common.placeholders import ANY_FIELD
 from gofer_common.platform import Platform
@@ -17,6 +21,11 @@ PLACEHOLDER = re.compile(rf"gofer-secret:(cred_\d{{22}})(?::({ANY_FIELD}))?")
 
 def placeholder(credential_id: str, field: str = "password") -> str:
     return f"gofer-secret:{credential_id}" + ("" if field == "password" else f":{field}")
+
+
+def listed(org_id: str) -> SelectOfScalar[Credential]:
+    """The credentials that people stored: not sealed ones, nor items of outside vaults."""
+    return owned(Credential, org_id).where(Credential.kind != KIND, col(Credential.vault).is_(None))
 
 
 async def seal(platform: Platform, org_id: str, name: str, value: str, origins: list[str]) -> str:

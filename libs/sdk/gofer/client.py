@@ -13,6 +13,7 @@ from gofer.models import Artifact, Event, Pause, Run, RunSummary, TimelineItem
 from gofer.routines import Routines
 from gofer.schedules import Schedules
 from gofer.transport import Transport, segment
+from gofer.vaults import Vaults
 
 _CANCELED_AT_ONCE = 100
 
@@ -28,6 +29,7 @@ class Gofer:
         self.schedules = Schedules(self._transport)
         self.sessions = Sessions(self._transport)
         self.profiles = Profiles(self._transport)
+        self.vaults = Vaults(self._transport)
         self.routines = Routines(self._transport)
 
     def __enter__(self) -> Self:

@@ -67,6 +67,22 @@ class Credentials:
         }
         return Credential(**self._transport.request("POST", "/credentials", json=body))
 
+    def update(
+        self,
+        credential_id: str,
+        name: str,
+        username: str,
+        password: str,
+        origins: Sequence[str] = (),
+        **second_factor: Any,
+    ) -> Credential:
+        """Replaces a login. A seed that is left out is kept."""
+        fields = {"username": username, "password": password, **second_factor}
+        body = {"name": name, "credential_type": "password", "credential": fields}
+        path = f"/credentials/{segment(credential_id)}/update"
+        reply = self._transport.request("POST", path, json=body | {"origins": list(origins)})
+        return Credential(**reply)
+
     def list(self) -> list[Credential]:
         return [Credential(**item) for item in self._transport.pages("/credentials")]
 

@@ -17,6 +17,7 @@ from gofer_api import (
     operator,
     routines,
     schedules,
+    vaults,
 )
 from gofer_api.browsers import live_page
 from gofer_api.context import Context
@@ -34,7 +35,7 @@ from gofer_api.runs import (
 )
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
-_OF_AGENTS = (schedules, agents, browsers, again, pauses, helpers)
+_OF_AGENTS = (vaults, schedules, agents, browsers, again, pauses, helpers)
 
 
 def create_app(context: Context) -> FastAPI:

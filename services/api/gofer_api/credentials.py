@@ -5,7 +5,6 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
 from sqlmodel import col, or_, update
-from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
@@ -22,7 +21,7 @@ from gofer_api.credential_kinds import (
 from gofer_api.wire import Body, Page, web_address
 from gofer_common import agent_runs, sealed
 from gofer_common.contracts import vault
-from gofer_common.db import Database, owned
+from gofer_common.db import Database
 from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.places import origin
@@ -72,13 +71,10 @@ class CredentialView(BaseModel):
     origins: list[str]
 
 
-def _stored(org_id: str) -> SelectOfScalar[Credential]:
-    """Without the secrets that were sealed out of agents and responses."""
-    return owned(Credential, org_id).where(Credential.kind != sealed.KIND)
-
-
 async def _own_credential(credential_id: str, caller: Caller, platform: AppPlatform) -> Credential:
-    if row := await platform.db.first(_stored(caller.org_id).where(Credential.id == credential_id)):
+    if row := await platform.db.first(
+        sealed.listed(caller.org_id).where(Credential.id == credential_id)
+    ):
         return row
     raise NotFoundError(f"There is no credential {credential_id}.")
 
@@ -106,7 +102,7 @@ async def list_credentials(
     search: str = "",
 ) -> list[CredentialView]:
     """Newest first. `search` is part of a name or username."""
-    query = _stored(caller.org_id).order_by(col(Credential.id).desc())
+    query = sealed.listed(caller.org_id).order_by(col(Credential.id).desc())
     if credential_type:
         query = query.where(Credential.kind == credential_type)
     if search:
@@ -162,7 +158,7 @@ async def _seal(platform: Platform, row: Credential, body: CredentialRequest) ->
         row.origins = body.origins
     fields = body.credential.describe(row)
     if inbox := getattr(body.credential, "totp_inbox", None):
-        logins = _stored(row.org_id).where(Credential.kind == "password")
+        logins = sealed.listed(row.org_id).where(Credential.kind == "password")
         if not await platform.db.first(logins.where(Credential.id == inbox.credential_id)):
             raise InvalidError(f"totp_inbox: there is no login {inbox.credential_id}.")
     keep = ["passkey"] if "passkey_rp_id" in row.details and "passkey" not in fields else []

@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from itertools import count
+from time import monotonic
 
 from sqlmodel import col, select
 from temporalio.client import Client, WorkflowExecutionStatus
@@ -13,30 +13,41 @@ from temporalio.service import RPCError, RPCStatusCode
 from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_common.tables import Run, now
-from gofer_orchestrator import ending
+from gofer_orchestrator import ending, sweeping
 from gofer_orchestrator.schedules import alarms
 from gofer_orchestrator.walk import Failure
 
 log = logging.getLogger(__name__)
 
 _EVERY_S = 5
+_THOROUGH_S = 3600
 
 
 async def keep_reconciling(platform: Platform, client: Client) -> None:
     await asyncio.gather(
         _repeat("Runs", lambda _: _reconcile_runs(platform, client)),
         _repeat("Schedules", lambda thorough: alarms.reconcile(platform.db, client, thorough)),
+        _repeat("Sealed secrets", lambda thorough: _sweep(platform, thorough)),
     )
 
 
 async def _repeat(what: str, work: Callable[[bool], Awaitable[None]]) -> None:
     """`work` is told to be thorough at the start, and once an hour."""
-    for number in count():
+    thorough_at = monotonic()
+    while True:
         try:
-            await work(number % (3600 // _EVERY_S) == 0)
+            await work(thorough := monotonic() >= thorough_at)
+            if thorough:
+                thorough_at = monotonic() + _THOROUGH_S
         except Exception:  # a server may be back for the next round
             log.exception("%s were not reconciled", what)
         await asyncio.sleep(_EVERY_S)
+
+
+async def _sweep(platform: Platform, thorough: bool) -> None:
+    if thorough:
+        await asyncio.sleep(_EVERY_S)  # a start has more pressing work
+        await sweeping.sweep(platform, now())
 
 
 async def _reconcile_runs(platform: Platform, client: Client) -> None:

@@ -8,12 +8,19 @@ from pydantic import JsonValue
 from sqlmodel import col
 
 from gofer_common import data_schema, placeholders, sealed
-from gofer_common.contracts.agent import ContextParameter, CredentialParameter, InputParameter
+from gofer_common.contracts.agent import (
+    AwsSecretParameter,
+    BitwardenFieldsParameter,
+    ContextParameter,
+    CredentialParameter,
+    InputParameter,
+    OutsideParameter,
+)
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
 from gofer_common.tables import BlockRun, now
 from gofer_orchestrator import outputs, templates
-from gofer_orchestrator.logins import choose
+from gofer_orchestrator.logins import choose, locate
 
 if TYPE_CHECKING:
     from gofer_orchestrator.context import Context
@@ -110,8 +117,8 @@ class Variables:
     async def listed_inputs(self) -> dict[str, Any]:
         """The values of the block's `parameter_keys`, but for credentials and files."""
         listed = await self.load(self._ctx.placed.block.parameter_keys)
-        files = self.file_inputs()
-        return {k: v for k, v in listed.items() if not isinstance(v, Login) and k not in files}
+        apart = self.file_inputs() | self.logins
+        return {k: v for k, v in listed.items() if not isinstance(v, Login) and k not in apart}
 
     def file_inputs(self) -> dict[str, str]:
         """The files among the block's `parameter_keys`."""
@@ -156,6 +163,10 @@ class Variables:
             case InputParameter(workflow_parameter_type="credential_id"):
                 given = ctx.spec.inputs.get(name)
                 return self._login(name, str(given), logins) if given else None
+            case AwsSecretParameter(is_platform_mail=True):
+                raise _UnsetError
+            case OutsideParameter() as outside:
+                return await self._from_outside(outside, logins)
             case InputParameter():
                 return ctx.spec.inputs[name]
             case ContextParameter() as parameter:
@@ -172,6 +183,25 @@ class Variables:
         if name in RUN_NAMES:
             return await self._of_run(name)
         raise _UnsetError
+
+    async def _from_outside(self, parameter: OutsideParameter, for_browser: bool) -> Login | str:
+        place = {}
+        for name, text in parameter.place.items():
+            may_be_key = name in ("url_parameter_key", "bitwarden_identity_key")
+            place[name] = await self._credential_name(self.by_key(text) if may_be_key else text)
+
+        async def login(key: str, **more: str) -> Login:
+            found = await locate(self._ctx.platform, self._ctx.run, parameter, place | more)
+            return self._login(key, found, for_browser)
+
+        if isinstance(parameter, BitwardenFieldsParameter):
+            fields = Login()
+            for field in parameter.bitwarden_identity_fields:
+                key = re.sub(r"\W", "_", f"{parameter.key}_{field}")
+                fields[field] = (await login(key, field=field))["password"]
+            return fields
+        whole = await login(parameter.key)
+        return whole["password"] if parameter.kind == "secret" else whole
 
     async def _credential_name(self, source: str) -> str:
         if self._naming:

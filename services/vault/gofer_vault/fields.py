@@ -9,5 +9,7 @@ async def secret_fields(safe: Safe, credential: Credential) -> dict[str, str]:
     """All that it has of: `password` (also a secret's value), `totp` (the seed, as it was pasted),
     `passkey`, and the fields of `vault.CARD_FIELDS`. A `username` here wins over the row's.
     """
+    if credential.vault:
+        return await safe.outside(credential)
     ref = SecretRef(org_id=credential.org_id, kind="credential", name=credential.id)
     return await safe.read_all(ref)

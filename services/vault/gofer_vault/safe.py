@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 import hvac
@@ -12,6 +12,7 @@ from hvac import exceptions
 from gofer_common.contracts.vault import SecretRef
 from gofer_common.errors import InvalidError, NotFoundError, UnavailableError
 from gofer_common.settings import Settings
+from gofer_common.tables import Credential
 
 MOUNT = "gofer"
 _TIMEOUT_S = 5  # less than the bus allows, so that the caller hears the cause
@@ -19,6 +20,8 @@ _SEGMENT = re.compile(r"[\w-]+", re.ASCII)
 
 
 class Safe:
+    outside: Callable[[Credential], Awaitable[dict[str, str]]]  # reads an item of another vault
+
     def __init__(self, settings: Settings) -> None:
         if not (settings.vault_url and settings.vault_token.get_secret_value()):
             raise InvalidError("The vault service needs GOFER_VAULT_URL and GOFER_VAULT_TOKEN.")

@@ -7,12 +7,13 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 
 from gofer_common.bus import Message, Request
-from gofer_common.contracts import vault
+from gofer_common.contracts import outside, vault
 from gofer_common.db import Database
 from gofer_common.errors import NotFoundError, RefusedError, UnavailableError
 from gofer_common.platform import Platform
 from gofer_common.store import Store
 from gofer_vault.grants import Grants
+from gofer_vault.outside.items import OutsideItems
 from gofer_vault.passkeys import Passkeys
 from gofer_vault.revealing import Revealer
 from gofer_vault.safe import Safe
@@ -66,6 +67,8 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     revealer = Revealer(platform, safe)
     keeper = Keeper(platform.db, safe, platform.store, revealer.grants)
     passkeys = Passkeys(platform.db, safe, revealer.grants)
+    items = OutsideItems(platform, safe)
+    safe.outside = items.fields
     bus = platform.bus
     async with AsyncExitStack() as stack:
         stack.callback(keeper.safe.close)
@@ -79,6 +82,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.ENROLL, passkeys.enroll),
             await bus.serve(vault.CONFIG_SECRET, keeper.config_secret),
             await bus.serve(vault.DATA_KEY, keeper.data_key),
+            await bus.serve(outside.LOCATE, items.locate),
             await bus.serve(vault.SIGN, keeper.sign),
         ):
             stack.push_async_callback(leave)

@@ -3,9 +3,9 @@
 The orchestrator owns the types of block. To every other service a block is a JSON object.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.browser_options import BrowserOptions
@@ -58,17 +58,103 @@ class ContextParameter(BaseParameter):
     source_parameter_key: str
 
 
-class PlatformMailParameter(BaseParameter):
-    """How older files name the platform's mail server. It has no value that a block could read."""
+class OutsideParameter(BaseParameter):
+    """An item in one of the organization's outside vaults. Its text fields are templates."""
 
+    vault_type: ClassVar[str]
+    kind: ClassVar[Literal["password", "secret", "credit_card"]] = "password"
+
+    @property
+    def place(self) -> dict[str, str]:
+        fields = self.model_dump(exclude={"key", "description", "parameter_type"})
+        return {name: value for name, value in fields.items() if value and isinstance(value, str)}
+
+
+class AwsSecretParameter(OutsideParameter):
+    """A secret in AWS Secrets Manager."""
+
+    vault_type, kind = "aws", "secret"
     parameter_type: Literal["aws_secret"] = "aws_secret"
-    aws_key: str  # starts with SKYVERN_SMTP_
+    aws_key: str
+
+    @property
+    def is_platform_mail(self) -> bool:
+        """How older files name the platform's mail server. No block can read its value."""
+        return self.aws_key.startswith("SKYVERN_SMTP_")
 
 
-Parameter = Annotated[
-    InputParameter | CredentialParameter | ContextParameter | PlatformMailParameter,
-    Field(discriminator="parameter_type"),
-]
+class OnePasswordParameter(OutsideParameter):
+    """A login or card in 1Password."""
+
+    vault_type = "1password"
+    parameter_type: Literal["onepassword"] = "onepassword"
+    vault_id: str
+    item_id: str
+
+
+class AzureLoginParameter(OutsideParameter):
+    """A login whose parts are secrets in Azure Key Vault."""
+
+    vault_type = "azure_vault"
+    parameter_type: Literal["azure_vault_credential"] = "azure_vault_credential"
+    vault_name: str
+    username_key: str
+    password_key: str
+    totp_secret_key: str | None = None
+
+
+class BitwardenParameter(OutsideParameter):
+    vault_type = "bitwarden"
+    # With no Bitwarden connection, these name its three secrets in AWS Secrets Manager.
+    bitwarden_client_id_aws_secret_key: str = ""
+    bitwarden_client_secret_aws_secret_key: str = ""
+    bitwarden_master_password_aws_secret_key: str = ""
+    bitwarden_collection_id: str = ""
+
+
+class BitwardenLoginParameter(BitwardenParameter):
+    """A login in Bitwarden: by its id, or the one for an address."""
+
+    parameter_type: Literal["bitwarden_login_credential"] = "bitwarden_login_credential"
+    bitwarden_item_id: str | None = None
+    url_parameter_key: str | None = None  # an input's key, a template or an address
+
+    @model_validator(mode="after")
+    def _names_an_item(self) -> Self:
+        if not (self.bitwarden_item_id or self.url_parameter_key):
+            raise ValueError("give a bitwarden_item_id or a url_parameter_key")
+        return self
+
+
+class BitwardenCardParameter(BitwardenParameter):
+    """A card in Bitwarden."""
+
+    kind = "credit_card"
+    parameter_type: Literal["bitwarden_credit_card_data"] = "bitwarden_credit_card_data"
+    bitwarden_item_id: str
+
+
+class BitwardenFieldsParameter(BitwardenParameter):
+    """Fields of an item in Bitwarden, such as an identity. Each is a secret."""
+
+    kind = "secret"
+    parameter_type: Literal["bitwarden_sensitive_information"] = "bitwarden_sensitive_information"
+    bitwarden_identity_key: str  # the item's name or id, or the key of an input that gives it
+    bitwarden_identity_fields: list[str] = Field(min_length=1, max_length=50)
+
+
+AnyParameter = (
+    InputParameter
+    | CredentialParameter
+    | ContextParameter
+    | AwsSecretParameter
+    | OnePasswordParameter
+    | AzureLoginParameter
+    | BitwardenLoginParameter
+    | BitwardenCardParameter
+    | BitwardenFieldsParameter
+)
+Parameter = Annotated[AnyParameter, Field(discriminator="parameter_type")]
 
 
 class RetryOn(BaseModel):

@@ -9,7 +9,7 @@ from gofer_common.bus import Message, Method, Request
 
 PLATFORM = "platform"  # the `org_id` of the operator's own secrets
 
-SecretKind = Literal["api_key", "credential", "config", "data_key", "code"]
+SecretKind = Literal["api_key", "credential", "config", "data_key", "code", "connection"]
 CARD_FIELDS = (
     *("card_number", "card_cvv", "card_exp_month", "card_exp_year"),
     *("card_brand", "card_holder_name"),

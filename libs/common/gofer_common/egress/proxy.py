@@ -25,6 +25,8 @@ _FAILED = b"\x05\x02\x00\x01" + bytes(6)
 class EgressProxy:
     """SOCKS can't say why a connection failed, so `failures` keeps the cause by host and port."""
 
+    connected, failed = _CONNECTED, _FAILED
+
     def __init__(self, policy: EgressPolicy) -> None:
         self.policy = policy
         self.upstream: Upstream | None = None
@@ -47,18 +49,21 @@ class EgressProxy:
         relay.add_done_callback(self._relays.discard)
         relay.add_done_callback(lambda _: writer.close())
 
+    async def handshake(self, reader: StreamReader, writer: StreamWriter) -> tuple[str, int]:
+        return await _handshake(reader, writer)
+
     async def _relay(self, reader: StreamReader, writer: StreamWriter) -> None:
         with suppress(OSError, EOFError, LookupError, ValueError):
-            destination = await _handshake(reader, writer)
+            destination = await self.handshake(reader, writer)
             try:
                 far_reader, far_writer = await self.connect(*destination)
             except GoferError as error:
                 self.failures[destination] = error
-                writer.write(_FAILED)
+                writer.write(self.failed)
                 return
             self.failures.pop(destination, None)
             try:
-                writer.write(_CONNECTED)
+                writer.write(self.connected)
                 await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
             finally:
                 far_writer.close()

@@ -15,6 +15,7 @@ from gofer_common.tables.credentials import Account as Account
 from gofer_common.tables.credentials import Credential as Credential
 from gofer_common.tables.credentials import KnownHost as KnownHost
 from gofer_common.tables.credentials import PushedCode as PushedCode
+from gofer_common.tables.credentials import VaultConnection as VaultConnection
 from gofer_common.tables.models import CachedReply as CachedReply
 from gofer_common.tables.models import ModelCall as ModelCall
 from gofer_common.tables.runs import Artifact as Artifact

@@ -17,6 +17,7 @@ class Credential(Owned, table=True):
 
     name: str
     kind: str = "password"
+    vault: str | None = None  # the outside vault that has it; `details` then says where
     username: str
     origins: list[str] = Field(default_factory=list, sa_type=JSON)
     totp_type: str = "none"  # or "authenticator", "email", "text" or "passkey"
@@ -47,6 +48,16 @@ class PushedCode(Owned, table=True):
     identifier: str
     meant_for: list[str] = Field(sa_type=JSON)  # the ids of a run or an agent
     expires_at: datetime = Field(sa_type=Moment)
+
+
+class VaultConnection(Owned, table=True):
+    """What may be shown of the way into an outside vault. The whole of it is sealed."""
+
+    __tablename__ = "vault_connections"
+    __table_args__ = (Index("connections_by_org", "org_id", "vault_type", unique=True),)
+
+    vault_type: str
+    shown: dict[str, str] = Field(default_factory=dict, sa_type=JSON)
 
 
 class KnownHost(Owned, table=True):

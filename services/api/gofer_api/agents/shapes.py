@@ -134,6 +134,7 @@ class _Reader:
 
     def _stamped(self, parameter: Json) -> Json:
         kind, key, version = parameter["parameter_type"], parameter["key"], self._version
+        kind = "onepassword_credential" if kind == "onepassword" else kind
         return parameter | {
             f"{kind}_parameter_id": f"{version.id}_{key}",
             "workflow_id": version.id,

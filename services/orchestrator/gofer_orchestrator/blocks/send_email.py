@@ -2,7 +2,7 @@ from typing import Any, Literal
 
 from pydantic import Field, field_validator, model_validator
 
-from gofer_common.contracts.agent import BlockResult, PlatformMailParameter
+from gofer_common.contracts.agent import AwsSecretParameter, BlockResult
 from gofer_common.errors import InvalidError
 from gofer_common.mail_addresses import Mailbox
 from gofer_common.mail_servers import SUBMISSION_PORT
@@ -131,7 +131,8 @@ class SendEmail(Block):
         """A key that names an input means some other server, so the platform's must not be used."""
         keys = [value for name, value in self if name.endswith("_secret_parameter_key")]
         for parameter in ctx.definition.parameters:
-            if parameter.key in keys and not isinstance(parameter, PlatformMailParameter):
+            is_platforms = isinstance(parameter, AwsSecretParameter) and parameter.is_platform_mail
+            if parameter.key in keys and not is_platforms:
                 raise InvalidError(
                     f"{parameter.key} is no SKYVERN_SMTP_ aws_secret. For a server of your own, "
                     "use custom_smtp_host and the fields beside it."

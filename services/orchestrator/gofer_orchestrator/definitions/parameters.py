@@ -2,15 +2,16 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from gofer_common import inputs
 from gofer_common.contracts.agent import (
+    AnyParameter,
     BaseParameter,
     ContextParameter,
     CredentialParameter,
     InputParameter,
-    PlatformMailParameter,
+    OutsideParameter,
 )
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.definitions.fields import Fitter, choose
@@ -19,8 +20,7 @@ from gofer_orchestrator.definitions.skyvern_format import LATER_PARAMETERS
 from gofer_orchestrator.spelling import nearest
 
 _TYPES: dict[str, type[BaseParameter]] = {
-    kind.model_fields["parameter_type"].default: kind
-    for kind in (InputParameter, CredentialParameter, ContextParameter)
+    kind.model_fields["parameter_type"].default: kind for kind in get_args(AnyParameter)
 }
 
 
@@ -42,7 +42,9 @@ class Declared:
 
     @property
     def candidates(self) -> list[tuple[Path, str]]:
-        """The ids and templates of a credential parameter, and where."""
+        """The ids and templates that choose a credential, and where."""
+        if isinstance(self.parameter, OutsideParameter):
+            return [((*self.path, name), text) for name, text in self.parameter.place.items()]
         if not isinstance(self.parameter, CredentialParameter):
             return []
         return [((*self.path, "credential_id"), self.parameter.credential_id)] + [
@@ -65,8 +67,7 @@ def read_parameters(listed: Any, path: Path, report: Report) -> list[Declared]:
 def _read(raw: dict[str, Any], path: Path, report: Report) -> Declared:
     fitter, parameter = Fitter(report), None
     written = raw.get("parameter_type") or ("workflow_parameter_type" in raw and "workflow")
-    is_mail = written == "aws_secret" and str(raw.get("aws_key")).startswith("SKYVERN_SMTP_")
-    if kind := PlatformMailParameter if is_mail else _TYPES.get(str(written)):
+    if kind := _TYPES.get(str(written)):
         raw = fitter.tidy(kind, raw, path) | {"parameter_type": written}
         parameter = fitter.validate(kind, raw, path)
     else:

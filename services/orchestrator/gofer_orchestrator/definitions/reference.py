@@ -59,8 +59,7 @@ Not available yet, and refused by name:
 
 - Blocks: {", ".join(f"`{name}`" for name in LATER_BLOCKS)}.
 - Parameters: {", ".join(f"`{name}`" for name in LATER_PARAMETERS)}.
-  An `aws_secret` whose key starts with `SKYVERN_SMTP_` is taken, as the platform's mail server.
-- Settings: proxies, browser profiles and kept sessions, extra HTTP headers, lists of credentials,
+- Settings: proxies, browser profiles and kept sessions, extra HTTP headers,
   and the computer-use engines.
 
 ## Limits

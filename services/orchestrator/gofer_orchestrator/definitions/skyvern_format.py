@@ -10,11 +10,7 @@ from gofer_orchestrator.blocks.code import Code
 from gofer_orchestrator.blocks.conditional import Branch
 
 LATER_BLOCKS = ("login",)
-LATER_PARAMETERS = (
-    *("aws_secret", "onepassword", "azure_secret", "azure_vault_credential"),
-    *("bitwarden_login_credential", "bitwarden_sensitive_information"),
-    "bitwarden_credit_card_data",
-)
+LATER_PARAMETERS = ("azure_secret",)
 # Settings that Gofer can't honour yet, with the values, beside empty ones, that ask for nothing.
 _LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
     Agent: {"pin_saved_session_ip": ()},
@@ -36,7 +32,12 @@ _MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
     BaseParameter: (
         *_STAMPS,
         *("workflow_parameter_id", "credential_parameter_id", "context_parameter_id", "value"),
-        "aws_secret_parameter_id",
+        *("aws_secret_parameter_id", "onepassword_credential_parameter_id"),
+        *("azure_vault_credential_parameter_id", "bitwarden_login_credential_parameter_id"),
+        *(
+            "bitwarden_sensitive_information_parameter_id",
+            "bitwarden_credit_card_data_parameter_id",
+        ),
     ),
     Block: (
         *("output_parameter", "title", "engine", "engine_pinned", "task_type", "disable_cache"),

@@ -7,7 +7,7 @@ from time import thread_time
 from typing import Any
 
 from gofer_common import data_schema
-from gofer_common.contracts.agent import CredentialParameter, InputParameter
+from gofer_common.contracts.agent import CredentialParameter, InputParameter, OutsideParameter
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
 from gofer_orchestrator import templates
@@ -166,6 +166,8 @@ def _may_hold_secret(path: Path, source: str) -> bool:
 def _may_be_login(declared: Declared) -> bool:
     if isinstance(declared.parameter, InputParameter):
         return declared.parameter.workflow_parameter_type == "credential_id"
+    if isinstance(declared.parameter, OutsideParameter):
+        return declared.parameter.kind == "password"
     return isinstance(declared.parameter, CredentialParameter | None)
 
 

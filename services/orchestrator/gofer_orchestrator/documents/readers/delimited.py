@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -31,6 +32,14 @@ def read(encoding: str | None, max_bytes: int, header_row: int | None) -> Table:
         if header.strip() and not set(header) & {*_SEPARATORS, '"'}:
             return Table(_rows(text, "\0"))  # one column: the text holds no NUL to split at
     return Table(_rows(text, _separator(sample)))
+
+
+def as_written(
+    content: bytes, encoding: str | None, separator: str, escape: str | None = None
+) -> Iterator[list[str]]:
+    """Rows whose cells keep their spaces and line ends, as passwords must. May raise csv.Error."""
+    lines = io.StringIO(_decoded(content, encoding).lstrip("\ufeff").rstrip("\x1a"), newline="")
+    return csv.reader(lines, delimiter=separator, escapechar=escape, strict=True)
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:
