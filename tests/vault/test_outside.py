@@ -107,7 +107,7 @@ def test_a_browser_types_an_outside_login_and_its_code(api, site, server, model)
         if "Welcome back" in view.page:
             return done("Welcome back")
         assert "{{login.totp}}" in view.text
-        typing = [view.do("fill", name, value=f"{{{{login.{name}}}}}") for name in fields]
+        typing = [view.do("fill", name, text=f"{{{{login.{name}}}}}") for name in fields]
         return [*typing, view.do("click", "Go")]
 
     model.brain = brain
