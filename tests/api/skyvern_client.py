@@ -22,6 +22,17 @@ async def main():
     username = (await client.get_credential(credential.credential_id)).credential.username
     await client.delete_credential(credential.credential_id)
 
+    card = {"card_number": "4242424242424242", "card_cvv": "123", "card_brand": "visa"}
+    card |= {"card_exp_month": "3", "card_exp_year": "2031", "card_holder_name": "Ada"}
+    factor = {"totp": "JBSWY3DPEHPK3PXP", "totp_type": "authenticator"}
+    kinds = [
+        await client.create_credential(name=kind, credential_type=kind, credential=fields)
+        for kind, fields in (("credit_card", card), ("password", login | factor))
+    ]
+    for each in kinds:
+        await client.delete_credential(each.credential_id)
+    pushed = await client.send_totp_code(totp_identifier="ada", content="Your code is 482913.")
+
     started = await client.run_task(
         prompt="Read the title", url=page_url, data_extraction_schema={"title": "string"}
     )
@@ -30,6 +41,7 @@ async def main():
     [item] = await client.get_run_timeline(run_id)
     return {
         "credentials": [credentials[0].name, username, len(await client.get_credentials())],
+        "kinds": [kinds[0].credential.last_four, kinds[1].credential.totp_type, pushed.code],
         "started": [started.status, started.run_type, started.run_request.prompt],
         "run": [run.status, run.output, run.downloaded_files[0].filename],
         "listed": [row.run_id for row in await client.get_runs_v2(status="completed")],

@@ -5,6 +5,7 @@ import pytest
 from gofer_common.contracts import vault
 from gofer_common.errors import GoferError
 from gofer_common.tables import Credential
+from gofer_vault.safe import Safe
 from tests.api.seeding import login
 
 ORIGIN = "https://portal.test"
@@ -70,3 +71,20 @@ def test_refusals_name_the_field_and_never_echo_a_secret(api):
         assert (reply.status_code, named in reply.text) == (422, True), reply.text
         assert secret not in reply.text
     assert api.get("/v1/credentials").json() == []
+
+
+async def test_an_update_keeps_the_seed_but_cant_move_it(api, seed):
+    fields = {"username": "ada", "password": "pw", "totp": "jbsw y3dp ehpk 3pxp"}
+    created = api.post("/v1/credentials", json=login(credential=fields, origins=[ORIGIN])).json()
+    path = f"/v1/credentials/{created['credential_id']}/update"
+    run = await seed.run("running", credential_ids=[created["credential_id"]])
+
+    moved = api.post(path, json=login(origins=["https://other.test"]))
+    kept = api.post(path, json=login()).json()
+
+    assert (moved.status_code, kept["credential"]["totp_type"]) == (422, "authenticator")
+    named = {"org_id": run.org_id, "run_id": run.id, "credential_id": kept["credential_id"]}
+    request = vault.Reveal(**named, field="password", origin=ORIGIN)
+    assert (await seed.platform.bus.call(vault.REVEAL, request)).value == "correct horse"
+    ref = vault.SecretRef(org_id=run.org_id, kind="credential", name=kept["credential_id"])
+    assert await Safe(seed.platform.settings).read(ref, "totp") == fields["totp"]

@@ -56,6 +56,7 @@ async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, rece
     assert anonymous.get(parsed.pop("upload")).text == "hello"
     assert parsed == {
         "credentials": ["renamed", "ada", 0],
+        "kinds": ["4242", "authenticator", "482913"],
         "started": ["queued", "task_v1", "Read the title"],
         "run": ["completed", {"value": 7}, "a.pdf"],
         "listed": [run.id],

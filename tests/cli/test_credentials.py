@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.api.seeding import login
 
 
@@ -24,3 +26,22 @@ def test_an_unclear_request_changes_nothing(gofer, api):
     assert all(credential_id in ambiguous.stderr for credential_id in ids)
     assert (empty.returncode, empty.stderr) == (3, "error: No password came on standard input.\n")
     assert len(api.get("/v1/credentials").json()) == 2
+
+
+@pytest.mark.slow
+def test_cards_and_second_factors_are_added(gofer, api):
+    add, user = ("credentials", "add"), ("--username", "ada")
+    card = ("--card", "visa", "--holder", "Ada", "--expires", "3/31")
+    results = [
+        gofer(*add, "me@mail", *user, "--totp", input="pw\njbsw y3dp ehpk 3pxp\n"),
+        gofer(*add, "shop", *user, "--no-password", "--inbox", "me@mail@imap.test/Codes"),
+        gofer(*add, "card", *card, input="4242 4242 4242 4242\n123\n"),
+        gofer("credentials", "push", "ada", input="Your code is\n482913\n"),
+    ]
+    mistyped = gofer(*add, "other", *card, input="4242 4242 4242 4243\n123\n")
+
+    assert [result.stderr for result in results] == [""] * 4
+    assert ("mistyped" in mistyped.stderr, "4243" in mistyped.stderr) == (True, False)
+    card, shop, mail = (each["credential"] for each in api.get("/v1/credentials").json())
+    assert (card["last_four"], mail["totp_type"]) == ("4242", "authenticator")
+    assert (shop["totp_type"], shop["totp_inbox"]["folder"]) == ("email", "Codes")

@@ -1,5 +1,7 @@
 """Finding a credential by what the user calls it."""
 
+import re
+
 from gofer import Credential, Gofer
 from gofer_cli.failure import Invalid
 
@@ -13,3 +15,10 @@ def find(client: Gofer, name: str) -> Credential:
         ids = ", ".join(credential.credential_id for credential in found)
         raise Invalid(f"Several credentials are named {name!r}. Use one of their ids: {ids}.")
     return found[0]
+
+
+def inbox(client: Gofer, written: str) -> dict[str, str | None]:
+    if not (parts := re.fullmatch(r"(.+?)@([\w.-]+)(?::(\d+))?(?:/(.+))?", written)):
+        raise Invalid("Write --inbox as LOGIN@HOST, such as mail@imap.example.com:993/INBOX.")
+    login = find(client, parts[1]).credential_id
+    return {"credential_id": login, "host": parts[2], "port": parts[3], "folder": parts[4]}

@@ -1,6 +1,7 @@
 """`gofer credentials`."""
 
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -34,15 +35,32 @@ def add(
     totp_identifier: Annotated[
         str, typer.Option(help="The email address or phone number that codes are sent to.")
     ] = "",
+    inbox: Annotated[
+        str,
+        typer.Option(
+            metavar="LOGIN@HOST[:PORT][/FOLDER]",
+            help="Read codes from this IMAP inbox. LOGIN names the mailbox's own credential.",
+        ),
+    ] = "",
+    passkey: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A passkey, in a JSON file.")
+    ] = None,
+    new_passkey: Annotated[
+        bool, typer.Option("--new-passkey", help="Keep the passkey that a run creates on the site.")
+    ] = False,
+    no_password: Annotated[
+        bool, typer.Option("--no-password", help="The site signs in by code, link or passkey.")
+    ] = False,
     origin: Annotated[
         list[str] | None,
         typer.Option(help="Type it only here, such as https://login.example.com. Repeatable."),
     ] = None,
 ) -> None:
     """Store a login, a card or a secret, from a prompt or standard input, and print its id."""
-    from gofer_cli.client import open_client
+    from gofer_cli.client import documents, logins, open_client
 
-    belonging = ((username, totp or totp_identifier), (secret, label), (card, holder or expires))
+    of_login = totp or totp_identifier or inbox or passkey or new_passkey or no_password
+    belonging = ((username, of_login), (secret, label), (card, holder or expires))
     if sum(bool(kind) for kind, _ in belonging) != 1 or any(o and not k for k, o in belonging):
         raise Invalid(
             "Give either --username for a login, --card with --holder and --expires, "
@@ -73,12 +91,26 @@ def add(
             made = credentials.create(
                 name,
                 username,
-                _read_line("password", twice=True),
+                "" if no_password else _read_line("password", twice=True),
                 origins,
                 totp=_read_line("setup key") if totp else None,
+                totp_type="passkey" if new_passkey else None,
                 totp_identifier=totp_identifier,
+                totp_inbox=logins.inbox(client, inbox) if inbox else None,
+                passkey=passkey and documents.read(passkey, "The passkey file"),
             )
         print(made.credential_id)
+
+
+@app.command()
+def push(
+    identifier: Annotated[str, typer.Argument(help="The address or number that it was sent to.")],
+) -> None:
+    """Hand a code, or the message that holds one, from standard input to the run that waits."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        print(client.credentials.push_code(identifier, _read_secret("code")))
 
 
 @app.command("list")
@@ -119,13 +151,13 @@ def delete(name: Annotated[str, typer.Argument(help="Its name or id.")]) -> None
     notice(f"Deleted {name}.")
 
 
-def _read_secret() -> str:
+def _read_secret(what: str = "secret") -> str:
     """All of standard input, since a key file has many lines."""
     if sys.stdin.isatty():
-        return str(typer.prompt("Secret", hide_input=True, err=True))
+        return str(typer.prompt(what.capitalize(), hide_input=True, err=True))
     if secret := sys.stdin.read().rstrip("\r\n"):
         return secret
-    raise Invalid("No secret came on standard input.")
+    raise Invalid(f"No {what} came on standard input.")
 
 
 def _read_line(what: str, twice: bool = False) -> str:

@@ -32,6 +32,10 @@ def run(
         int | None, typer.Option(min=1, help="The most model replies.  [default: 25]")
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="ROUTE", help="A model route.")] = None,
+    totp_identifier: Annotated[
+        str | None, typer.Option(help="The address or number that pushed codes name.")
+    ] = None,
+    totp_url: Annotated[str | None, typer.Option(help="Where to ask for a one-time code.")] = None,
     no_replay: NoReplay = False,
     session: options.Session = None,
     profile: options.Profile = None,
@@ -61,6 +65,8 @@ def run(
                 files=files,
                 max_steps=max_steps,
                 model=model,
+                totp_identifier=totp_identifier,
+                totp_url=totp_url,
                 disable_cache=no_replay,
                 headed=headed,
                 **browser,

@@ -1,6 +1,5 @@
 """Stored routines: the versions of each task's routine, of which at most one is active."""
 
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -11,10 +10,9 @@ from gofer_common.contracts.routine import Routine
 from gofer_common.db import Database, lock, owned
 from gofer_common.errors import ConflictError, NotFoundError
 from gofer_common.ids import new_id
+from gofer_common.placeholders import MASKED, PLACEHOLDER
 from gofer_common.places import origin
 from gofer_common.tables import RoutineVersion
-
-_PASSWORD = re.compile(r"\{\{[^{}]*password\s*\}\}")
 
 
 async def active(db: Database, org_id: str, key: str) -> RoutineVersion | None:
@@ -82,7 +80,12 @@ def _origins(routine: Routine) -> set[str]:
 
 
 def _password_pages(routine: Routine) -> set[str]:
-    return {step.page for step in routine.steps if _PASSWORD.search(step.action.model_dump_json())}
+    return {
+        step.page
+        for step in routine.steps
+        for _, field in PLACEHOLDER.findall(step.action.model_dump_json())
+        if field in MASKED
+    }
 
 
 def _commit_pages(routine: Routine) -> set[str]:

@@ -22,7 +22,7 @@ class Credentials:
         """With `origins`, the password is typed only there.
 
         `second_factor` is any of `totp` (an authenticator's setup key or otpauth:// address),
-        `totp_type` and `totp_identifier`.
+        `totp_type`, `totp_identifier`, `totp_inbox` and `passkey`.
         """
         fields = {"username": username, "password": password, **second_factor}
         return self._create(name, "password", fields, origins)
@@ -82,6 +82,11 @@ class Credentials:
         path = f"/credentials/{segment(credential_id)}/update"
         reply = self._transport.request("POST", path, json=body | {"origins": list(origins)})
         return Credential(**reply)
+
+    def push_code(self, identifier: str, content: str) -> str:
+        """Hands a code, or the message that holds one, to the run that waits. Returns its id."""
+        body = {"totp_identifier": identifier, "content": content}
+        return str(self._transport.request("POST", "/credentials/totp", json=body)["totp_code_id"])
 
     def list(self) -> list[Credential]:
         return [Credential(**item) for item in self._transport.pages("/credentials")]

@@ -178,6 +178,8 @@ class Login(Model):
     username: str | None = None
     totp_type: str | None = None
     totp_identifier: str | None = None
+    totp_inbox: dict[str, Any] | None = None
+    passkey_rp_id: str | None = None
     secret_label: str | None = None
     last_four: str | None = None
     brand: str | None = None

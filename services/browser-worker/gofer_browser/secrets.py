@@ -29,7 +29,7 @@ class Secrets:
         self._bus = bus
         # Codes that came in a message. If typing one fails, no second message will come.
         self._unsent: dict[tuple[str, str, str], vault.Secret] = {}
-        self._entered: Begin | None = None
+        self._entered_by = ""
         self._watching = False
         self._releases: set[asyncio.Task[None]] = set()
 
@@ -51,11 +51,12 @@ class Secrets:
                 return await self._reveal(credential_id, "", key, field)
         return None
 
-    async def before_entry(self) -> None:
-        """With no credential to mark where a sign-in starts, the block's first entry does."""
-        if self.block.codes and not self.block.logins and self._entered is not self.block:
+    async def before_entry(self, concealed: bool) -> None:
+        """With no credential to mark where a sign-in starts, the first entry or a password does."""
+        block = self.block
+        if block.codes and not block.logins and (concealed or self._entered_by != block.run_id):
             await self._ask("", "username", "")
-            self._entered = self.block
+        self._entered_by = block.run_id
 
     def watch(self, context: BrowserContext) -> None:
         """From now on, free an account for the next run once the site has answered its code."""

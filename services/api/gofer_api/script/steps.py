@@ -7,11 +7,13 @@ from urllib.parse import unquote, urlsplit
 
 from gofer_common.contracts import actions
 from gofer_common.contracts.routine import Finish, Routine, Rule, Step, Target
+from gofer_common.errors import InvalidError
+from gofer_common.placeholders import ANY_FIELD, MASKED, ONE_TIME, PLACEHOLDER
 from gofer_common.places import origin
 
 _WIDTH = 100
 _INDENT = "    "
-_PLACEHOLDER = re.compile(r"\{\{\s*(login(?:[2-9]|[1-9]\d+)?)\.(username|password)\s*\}\}")
+_PLACEHOLDER = re.compile(rf"\{{\{{\s*(login(?:[2-9]|[1-9]\d+)?)\.({ANY_FIELD})\s*\}}\}}")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,10 @@ def write(routine: Routine) -> str:
     environment: dict[str, str] = {}  # each variable -> the password that it replaces, if any
     body = []
     for number, step in enumerate(routine.steps, 1):
+        if any(it in ONE_TIME for _, it in PLACEHOLDER.findall(step.action.model_dump_json())):
+            raise InvalidError(
+                f"Step {number} needs a one-time code or link, which a script has no way to get."
+            )
         effect = step.effect
         opening = _call(
             "run.step",
@@ -74,7 +80,9 @@ def _action(step: Step, environment: dict[str, str]) -> _Code:
             return _call("run.fill_secret" if secret else "run.fill", element, text)
         case actions.Select():
             options = [action.option] if isinstance(action.option, str) else action.option
-            return _call("run.select", element, *options)
+            return _call(
+                "run.select", element, *(_typed(o, False, environment)[0] for o in options)
+            )
         case actions.Check():
             return _call("run.check" if action.on else "run.uncheck", element)
         case actions.Upload():
@@ -110,7 +118,7 @@ def _typed(text: str, concealed: bool, environment: dict[str, str]) -> tuple[_Co
         name = f"{match[1]}_{match[2]}".upper()
         environment[name] = ""
         pieces += [repr(text[position : match.start()]), f"os.environ[{name!r}]"]
-        position, secret = match.end(), secret or match[2] == "password"
+        position, secret = match.end(), secret or match[2] in MASKED
     pieces.append(repr(text[position:]))
     return _Code(" + ".join(piece for piece in pieces if piece != "''") or "''"), secret
 

@@ -18,7 +18,7 @@ _MAX_KEY_BY_KEY = 200
 async def fill(hand: Hand, action: Fill) -> None:
     text = action.text
     field = await hand.ask("focusForTyping", text)
-    await hand.secrets.before_entry()
+    await hand.secrets.before_entry(hand.aimed["concealed"] and not PLACEHOLDER.search(text))
     if field["split"] or PLACEHOLDER.search(text):
         # Held first: a handle dies with its document, so the origin can't change after the check.
         element = await runtime.handle(hand.frame, "aimedElement")

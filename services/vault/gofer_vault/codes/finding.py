@@ -36,7 +36,9 @@ _OTHER_NUMBER = re.compile(
     re.I,
 )
 _INTRODUCED = re.compile(r"(?:\bis|\bist|\best|\bes|[:：]|\n|^)\s*$", re.I)  # noqa: RUF001
-_IS_YOURS = re.compile(r"\s*(?:is|as|ist|est|es) (?:your|the|ihr|dein|votre|tu|su)\b", re.I)
+_IS_YOURS = re.compile(
+    r"\s*(?:(?:is|as|ist|est|es) (?:your|the|ihr|dein|votre|tu|su)|to (?:sign|log|verify))\b", re.I
+)
 _SIGNS_IN = re.compile(r"(?:sign|log)[ _-]?(?:me )?[io]n|magic|verif|confirm|auth|anmeld", re.I)
 _DOES_ELSE = re.compile(
     r"unsubscribe|opt.?out|preferences|privacy|terms|reset|report|revoke|deny|not.?(?:you|me)"
