@@ -46,7 +46,7 @@ async def measure(settings: Settings, logins: dict[str, str], origin: str) -> Re
         return {
             "first_field_ms": await median_ms("{{plain.password}}", first=True),
             "later_field_ms": await median_ms("{{plain.password}}"),
-            "with_lease_ms": await median_ms("{{leased.password}}"),
+            "first_with_lease_ms": await median_ms("{{leased.password}}", first=True),
         }
 
 

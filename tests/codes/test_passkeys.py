@@ -13,7 +13,8 @@ from tests.support import runs
 from tests.support.model import done, stop
 from tests.support.two_factor import add_login
 
-PAGE = """<button onclick="go('get')">Use passkey</button><button onclick="go('create')">Add</button>
+PAGE = """<button onclick="go('get')">Use passkey</button>
+<button onclick="go('create')">Add</button>
 <p id=said></p><script>
 const bytes = (text) => new TextEncoder().encode(text);
 const text = (buffer) => buffer && btoa(String.fromCharCode(...new Uint8Array(buffer)));

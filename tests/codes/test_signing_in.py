@@ -17,7 +17,7 @@ from tests.blocks.test_email_inbox import message, pymap
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.site import Response
-from tests.support.stack import wait_for
+from tests.support.stack import Stack, wait_for
 from tests.support.two_factor import PASSWORD, Portal, add_login, brain, new_seed, push
 
 SIX = "<input maxlength=1 size=1 name=d{} aria-label='Digit {}'>"
@@ -155,6 +155,28 @@ def test_a_cancel_ends_the_wait_and_frees_the_account(api, site):
 
     assert [runs.wait(api, each)["status"] for each in (first, second)] == ["canceled", "completed"]
     assert portal.accepted == portal.sent[1:]
+
+
+@pytest.mark.slow
+def test_a_code_that_never_comes_fails_the_run_and_says_so(tmp_path, site, model_server):
+    Portal(site)
+    env = {"GOFER_MODEL": "scripted", "GOFER_MODEL_BASE_URL": model_server.url}
+    with Stack(tmp_path, env | {"GOFER_CODE_WAIT_S": "1"}) as own, own.client(own.api_key) as api:
+        result = runs.run(api, "Sign in", site.url, totp_identifier="ada")
+    assert result["status"] == "failed"
+    assert "Waited 1 s in vain for a code from a push for ada." in result["failure_reason"]
+
+
+def test_a_plain_code_fills_split_boxes_too(api, site, model):
+    site["/"] = f"<form method=post action=/verify>{SIX}<button>Verify</button></form>"
+    site["POST /verify"] = "Welcome back"
+    model.brain = lambda view: (
+        brain(view)
+        if "Welcome" in view.page
+        else [view.do("fill", "Digit 1", text="048291"), view.do("click", "Verify")]
+    )
+    runs.complete(api, "Enter the code 048291", site.url)
+    assert [list(sent.values()) for sent in site.posted("/verify")] == [list("048291")]
 
 
 def test_a_code_block_signs_in(api, site):

@@ -5,15 +5,36 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
+from sqlalchemy import String, bindparam, text
 from sqlalchemy.dialects.postgresql import insert
 from sqlmodel import col, select, update
 
 from gofer_common.contracts.vault import Release
-from gofer_common.db import Database, lock, owned
+from gofer_common.db import Database
 from gofer_common.tables import Account, BrowserSession, Run, now
 
 # A site that remembers the device sends no code, and the next run must not wait for ever.
 IDLE = timedelta(minutes=2)
+
+# One statement, as it runs before a password is typed. A run that has made no entry gets the codes
+# that came once it had begun and the last holder was done.
+_TAKE = text("""
+    INSERT INTO accounts AS a (id, org_id, created_at, run_id, session_id, since, until, last_used)
+    VALUES (:id, :org, :now, :run_id, :session_id,
+            CASE WHEN :entering THEN CAST(:now AS timestamptz) ELSE :began END, :until, 0)
+    ON CONFLICT (id) DO UPDATE SET run_id = :run_id, session_id = :session_id, until = :until,
+        since = CASE
+            WHEN a.run_id = :run_id AND NOT :entering THEN a.since
+            WHEN (a.run_id, a.session_id) = (:run_id, :session_id) AND a.until > :now THEN a.since
+            ELSE greatest(excluded.since, least(a.until, :now))
+        END
+    WHERE a.until <= :now
+        OR (a.run_id, a.session_id) = (:run_id, :session_id)
+        OR EXISTS (SELECT FROM runs WHERE id = a.run_id AND finished_at IS NOT NULL)
+        OR EXISTS (SELECT FROM browser_sessions
+                   WHERE id = a.session_id AND (closed_at IS NOT NULL OR lease_until < :now))
+    RETURNING since
+""").bindparams(bindparam("run_id", type_=String), bindparam("session_id", type_=String))
 
 
 @dataclass(frozen=True)
@@ -30,23 +51,10 @@ class Turns:
         """Take or renew the lease. Returns since when codes are the holder's, or None if another
         has it. `entering`: a sign-in starts, so nothing that came before is meant for it.
         """
-        async with self.db.transaction() as session:
-            await lock(session, self.id)
-            found = await session.exec(owned(Account, self.org_id).where(Account.id == self.id))
-            row = found.first() or Account(id=self.id, org_id=self.org_id)
-            moment = now()
-            held = row.until > moment
-            mine = (row.run_id, row.session_id) == (run.id, session_id)
-            if held and not mine and (await session.exec(_living_holder(row))).first():
-                return None
-            if entering and not (held and mine):
-                row.since = moment
-            elif not entering and row.run_id != run.id:
-                began = run.started_at or run.created_at
-                row.since = max(began, min(row.until, moment)) if row.run_id else began
-            row.run_id, row.session_id, row.until = run.id, session_id, moment + IDLE
-            session.add(row)
-            return row.since
+        holder = {"run_id": run.id, "session_id": session_id, "entering": entering}
+        times = {"now": now(), "until": now() + IDLE, "began": run.started_at or run.created_at}
+        taken = await self.db.execute(_TAKE, {"id": self.id, "org": self.org_id, **holder, **times})
+        return taken.scalar()
 
     async def use(self, number: int) -> bool:
         """Use up a time step or a message. Only one caller can, and none an earlier one after."""
@@ -80,11 +88,3 @@ async def release(db: Database, holder: Release) -> None:
 def lost_session(session_id: str) -> Any:
     gone = col(BrowserSession.closed_at).is_not(None) | (col(BrowserSession.lease_until) < now())
     return select(BrowserSession.id).where(BrowserSession.id == session_id, gone)
-
-
-def _living_holder(row: Account) -> Any:
-    return select(Run.id).where(
-        Run.id == row.run_id,
-        col(Run.finished_at).is_(None),
-        ~lost_session(row.session_id).exists(),
-    )
