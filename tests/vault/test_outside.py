@@ -55,7 +55,9 @@ def test_an_aws_secret_is_for_its_own_organization_and_is_never_shown(stack, api
 
     assert sent(site) == [{"token": "outside-value"}]
     assert len(server.requests) == 1
-    shown = json.dumps(run) + api.get("/v1/vaults").text
+    shown = (
+        json.dumps(run) + api.get("/v1/vaults").text + (stack.home / "logs/gofer.log").read_text()
+    )
     assert "outside-value" not in shown and "aws-key-secret" not in shown
     assert api.get("/v1/credentials").json() == []
     connect(api, connection | {"access_key_id": "AKIAOTHER"})
@@ -96,6 +98,7 @@ def test_a_login_in_azure(api, site, server):
     assert "client_secret" in agents.run(api, agent)["failure_reason"]
 
 
+@pytest.mark.slow
 def test_a_browser_types_an_outside_login_and_its_code(api, site, server, model):
     connect(api, server.as_azure({"user": "ada", "pass": "azure-password", "seed": SEED}))
     fields = ("username", "password", "totp")

@@ -49,3 +49,14 @@ async def test_a_sealed_secret_stays_until_no_run_or_rerun_can_need_it(stack, ap
         await Safe(stack.settings).read_all(
             SecretRef(org_id=run.org_id, kind="credential", name=token)
         )
+
+
+async def test_a_requests_own_secret_stays_for_a_retry(stack, api):
+    agent = agents.save(api, [block("code", "c", code="x = 1")])
+    body = {"agent_id": agent, "extra_http_headers": {"Authorization": "Bearer of-the-request"}}
+    run_id = runs.wait(api, api.post("/v1/run/agents", json=body).json()["run_id"])["run_id"]
+    async with connect(stack.settings, "test") as platform:
+        await sweep(platform, now() + timedelta(90))
+        run = await platform.db.first(select(Run).where(Run.id == run_id))
+        [secret] = run.credential_ids
+        assert await platform.db.first(select(Credential).where(Credential.id == secret))

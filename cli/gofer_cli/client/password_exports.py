@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from unicodedata import normalize
 
 from gofer_cli.failure import Invalid
 from gofer_common import seeds
@@ -110,7 +111,7 @@ def _entry(row: int, headings: list[str], cells: list[str]) -> Entry:
     origins = origins_of(_NEXT_URL.split(cell["urls"]))
     username, totp = cell["username"].strip(), cell["totp"].strip()
     name = cell["name"].strip() or (origins[0].partition("://")[2] if origins else username)
-    entry = Entry(row, name[:150], username, cell["password"], totp, origins)
+    entry = Entry(row, normalize("NFC", name)[:150], username, cell["password"], totp, origins)
     if not entry.password or origins == [_LASTPASS_NOTE]:
         return entry.end("skipped", "It has no password.")
     if cell["archived"].strip().lower() == "true":

@@ -1,6 +1,7 @@
 """Which credential a parameter stands for, here and now."""
 
 from collections.abc import Awaitable, Callable
+from unicodedata import normalize
 
 from sqlmodel import col, func, or_, select
 
@@ -74,8 +75,9 @@ async def _named(db: Database, run: Run, key: str, text: str) -> str:
     name = text.replace("\0", "").strip()[: _LONGEST_NAME + 1]
     if not name:
         raise InvalidError(f"The credential for {key} is blank here. Give its name or id.")
+    spellings = [func.lower(normalize(form, name)) for form in ("NFC", "NFD")]
     query = sealed.listed(run.org_id).where(
-        or_(Credential.id == name, func.lower(func.trim(Credential.name)) == func.lower(name)),
+        or_(Credential.id == name, func.lower(func.trim(Credential.name)).in_(spellings)),
     )
     alike = await db.all(query.order_by(col(Credential.id)))
     found = [row for row in alike if name in (row.id, row.name)] or alike

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 
+from sqlalchemy import Text, cast
 from sqlalchemy.orm import aliased
 from sqlmodel import col, exists, func, or_, select
 
@@ -20,9 +21,10 @@ async def sweep(platform: Platform, present: datetime) -> None:
             col(AgentRow.deleted_at).is_(None), col(AgentRow.deleted_at) > present - _AFTER_DELETION
         )
     )
+    repeatable = col(Run.agent_id).in_(agents) | col(Run.agent_id).is_(None)
     rerun = aliased(Run)
     may_be_rerun = (
-        col(Run.agent_id).in_(agents)
+        repeatable
         & exists().where(
             col(BlockRun.run_id) == Run.id,
             col(BlockRun.status) != "completed",
@@ -31,9 +33,19 @@ async def sweep(platform: Platform, present: datetime) -> None:
         # A rerun that has started holds the same secrets, and is the one to go on from.
         & ~exists().where(col(rerun.rerun_of) == Run.id, col(rerun.started_at).is_not(None))
     )
-    of_runs = select(func.json_array_elements_text(Run.credential_ids)).where(
-        or_(
-            col(Run.finished_at).is_(None), col(Run.finished_at) > present - _SETTLING, may_be_rerun
+    held = func.json_array_elements_text(Run.credential_ids).column_valued(joins_implicitly=True)
+    # Such as a request's own headers, which a retry from the start sends again.
+    in_its_spec = repeatable & (func.strpos(cast(Run.spec, Text), held) > 0)
+    of_runs = (
+        select(held)
+        .select_from(Run)
+        .where(
+            or_(
+                col(Run.finished_at).is_(None),
+                col(Run.finished_at) > present - _SETTLING,
+                may_be_rerun,
+                in_its_spec,
+            )
         )
     )
     of_agents = select(func.json_array_elements_text(AgentVersion.credential_ids)).where(

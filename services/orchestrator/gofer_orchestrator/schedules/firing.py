@@ -12,7 +12,7 @@ from temporalio.common import RetryPolicy
 
 from gofer_common import agent_runs, temporal, timetable
 from gofer_common.db import owned
-from gofer_common.errors import InvalidError, NotFoundError
+from gofer_common.errors import GoferError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import Firing, Run, Schedule, now
@@ -75,7 +75,9 @@ class Firings:
                 return _firing(row, due_at, "skipped", reason), None
         try:
             run = await agent_runs.prepare(self.platform, row.org_id, row.agent_id, row.parameters)
-        except (InvalidError, NotFoundError) as error:
+        except UnavailableError:
+            raise
+        except GoferError as error:
             return _firing(row, due_at, "failed", str(error)), None
         run.id, run.api_key_id = run_id, row.api_key_id
         run.request["run_metadata"] = {
