@@ -109,3 +109,21 @@ def test_a_passkey_that_a_run_enrolls_is_kept_through_an_update(api, site):
     runs.complete(api, "Sign in", shop.url, credential_ids=[login])
 
     assert (updated["credential"]["passkey_rp_id"], len(shop.counters)) == ("localhost", 1)
+
+
+@pytest.mark.slow
+def test_the_next_run_in_a_kept_browser_has_no_passkey(api, site, model):
+    shop, login = Shop(site), add_login(api, totp_type="passkey")
+    session = api.post("/v1/browser_sessions", json={}).json()["browser_session_id"]
+    runs.complete(api, "Enroll", shop.url, credential_ids=[login], browser_session_id=session)
+    asks = "PublicKeyCredential.isUserVerifyingPlatformAuthenticatorAvailable()"
+    site["/"] = (
+        f"<script>{asks}.then((has) => fetch('/has', {{method: 'POST', body: has}}))</script>"
+    )
+    model.brain = lambda view: stop("Seen.")
+
+    for logins in ([], [login]):
+        runs.run(api, "Look", shop.url, credential_ids=logins, browser_session_id=session)
+    api.post(f"/v1/browser_sessions/{session}/close")
+
+    assert [request.body for request in site.received("/has")] == [b"false", b"true"]

@@ -109,8 +109,11 @@ def push(
     """Hand a code, or the message that holds one, from standard input to the run that waits."""
     from gofer_cli.client import open_client
 
+    # A message in another encoding still has its code in ASCII.
+    typed = sys.stdin.isatty()
+    content = _read_line("code") if typed else sys.stdin.buffer.read().decode(errors="replace")
     with open_client() as client:
-        print(client.credentials.push_code(identifier, _read_secret("code")))
+        print(client.credentials.push_code(identifier, content))
 
 
 @app.command("list")
@@ -151,13 +154,13 @@ def delete(name: Annotated[str, typer.Argument(help="Its name or id.")]) -> None
     notice(f"Deleted {name}.")
 
 
-def _read_secret(what: str = "secret") -> str:
+def _read_secret() -> str:
     """All of standard input, since a key file has many lines."""
     if sys.stdin.isatty():
-        return str(typer.prompt(what.capitalize(), hide_input=True, err=True))
+        return str(typer.prompt("Secret", hide_input=True, err=True))
     if secret := sys.stdin.read().rstrip("\r\n"):
         return secret
-    raise Invalid(f"No {what} came on standard input.")
+    raise Invalid("No secret came on standard input.")
 
 
 def _read_line(what: str, twice: bool = False) -> str:

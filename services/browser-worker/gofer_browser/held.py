@@ -134,7 +134,7 @@ class Held:
             for command in self._commands:
                 command.cancel()
             self._left = session
-            work = [session.camera.finish(), session.checkpoints.flush()]
+            work = [session.camera.finish(), session.checkpoints.flush(), session.passkeys.remove()]
             if seat.is_kept or session.request.persists:
                 work.append(self._save_what_was_left())
             await asyncio.gather(*work)

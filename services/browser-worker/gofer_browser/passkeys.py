@@ -41,11 +41,16 @@ class Passkeys:
 
     async def begin(self, block: Begin) -> None:
         """A block has only the passkeys of the credentials that it names."""
+        await self.remove()
+        self._block = block
+        await self.attach()
+
+    async def remove(self) -> None:
+        """The browser may go on to another run. A passkey that was just made is stored first."""
+        await asyncio.gather(*self._enrolling)
         while self._attached:
             with suppress(PlaywrightError):
                 await self._attached.popitem()[1].detach()
-        self._block = block
-        await self.attach()
 
     async def attach(self) -> None:
         """An authenticator belongs to one tab, so each gets its own as it becomes current."""

@@ -30,7 +30,7 @@ class Secrets:
         # Codes that came in a message. If typing one fails, no second message will come.
         self._unsent: dict[tuple[str, str, str], vault.Secret] = {}
         self._entered_by = ""
-        self._watching = False
+        self._watched: BrowserContext | None = None
         self._releases: set[asyncio.Task[None]] = set()
 
     async def resolve(self, text: str, origin: str) -> tuple[str, bool]:
@@ -60,8 +60,8 @@ class Secrets:
 
     def watch(self, context: BrowserContext) -> None:
         """From now on, free an account for the next run once the site has answered its code."""
-        if self._unsent and not self._watching:
-            self._watching = True
+        if self._unsent and not self._watched:
+            self._watched = context
             context.on("response", self._on_response)
 
     async def recall(self, typed: list[tuple[str, str, str]]) -> None:
@@ -114,8 +114,6 @@ class Secrets:
         return await self._bus.call(vault.REVEAL, request)
 
     def _on_response(self, response: Response) -> None:
-        if not self._unsent:
-            return
         request, navigates = response.request, False
         with suppress(PlaywrightError):  # a popup's first request has no frame yet
             navigates = request.is_navigation_request() and not request.frame.parent_frame
@@ -126,6 +124,9 @@ class Secrets:
                 task = asyncio.create_task(self._release(secret.lease))
                 self._releases.add(task)
                 task.add_done_callback(self._releases.discard)
+        if self._watched and not self._unsent:
+            self._watched.remove_listener("response", self._on_response)
+            self._watched = None
 
     async def _release(self, lease: str) -> None:
         holder = self.block.model_dump(include={"org_id", "run_id", "session_id"})
