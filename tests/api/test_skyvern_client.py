@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from tests.support.agents import block, parameter
 
 pytestmark = pytest.mark.slow
 
+_PLAYWRIGHT = f"playwright=={version('playwright')}"  # for launch_cloud_browser
 QUIET = {"SKYVERN_TELEMETRY": "false", "DO_NOT_TRACK": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 
 
@@ -32,7 +34,7 @@ def with_sdk(tmp_path_factory):
     folder = tmp_path_factory.mktemp("skyvern")
     python = folder / "venv/bin/python"
     call(sys.executable, "-m", "venv", "venv", cwd=folder)
-    call(python, "-m", "pip", "install", "--no-compile", "skyvern==1.0.56", cwd=folder)
+    call(python, "-m", "pip", "install", "--no-compile", "skyvern==1.0.56", _PLAYWRIGHT, cwd=folder)
 
     def run(name, *arguments):
         printed = call(python, Path(__file__).with_name(name), *arguments, cwd=folder)
@@ -65,6 +67,20 @@ async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, rece
         "artifacts": ["download", "recording"],
         "webhook": 200,
     }
+
+
+def test_skyverns_sdk_drives_sessions_and_profiles(stack, api, site, with_sdk):
+    site["/"] = "<title>Portal</title><script>document.cookie = 'sid=ada'</script>"
+
+    parsed = with_sdk("skyvern_browsers.py", stack.base_url, api.headers["x-api-key"], site.url)
+
+    assert parsed == {
+        "title": "Portal",
+        "session": ["running", "completed", 15],
+        "run": True,
+        "profile": ["portal", 0],
+    }
+    assert site.received("/", "GET")[-1].headers["cookie"] == "sid=ada"
 
 
 def every_block(url):

@@ -72,8 +72,8 @@ class ExtraHeaders:
     async def _for(self, place: str) -> dict[str, str]:
         if place not in self._by_origin:
             headers = {}
-            with suppress(RefusedError):
-                for name, text in self._run.options.extra_http_headers.items():
+            for name, text in self._run.options.extra_http_headers.items():
+                with suppress(RefusedError):
                     value = headers[name.lower()] = await reveal(self._bus, self._run, text, place)
                     for secret in (value, value.rpartition(" ")[2]):  # with and without "Bearer"
                         if len(secret) >= _SHORTEST_TOKEN:

@@ -164,7 +164,7 @@ class Held:
         try:
             session.admit(command.epoch)  # a newer attempt may have come while it waited
             session.tabs.check_alive()
-            await seat.answer_dialog()
+            await seat.tidy_for_run()
             if isinstance(command, browser.Begin | browser.Observe | browser.Act):
                 touched, seat.touched = seat.touched, False
                 # It was decided on a page that is no longer there; code looks for itself.

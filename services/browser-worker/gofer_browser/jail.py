@@ -4,8 +4,9 @@ import asyncio
 import json
 import shlex
 import shutil
-import sys
+import subprocess
 from contextlib import AsyncExitStack, suppress
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,14 +25,20 @@ from gofer_common.egress import EgressPolicy, EgressProxy
 from gofer_common.tunnel import MAX_BYTES, Tunnel, pump, until_one_ends
 
 _SCRATCH_BYTES = 1024**3
+_PROC = ("--proc", "/proc")
 _ALSO_SHOWN = (
     *("/etc/fonts", "/usr/share/fonts", "/usr/share/fontconfig", "/var/cache/fontconfig"),
     *("/etc/ssl/certs", "/usr/share/ca-certificates", "/etc/ld.so.cache"),
 )
 
 
+@cache
 def is_possible() -> bool:
-    return sys.platform == "linux" and shutil.which("bwrap") is not None
+    """Not without bubblewrap, or in a container that forbids it a /proc of its own."""
+    if not (bwrap := shutil.which("bwrap")):
+        return False
+    trial = [bwrap, *bubblewrap.around_python(_SCRATCH_BYTES, mounts=_PROC), "pass"]
+    return subprocess.run(trial, env={}, capture_output=True).returncode == 0
 
 
 async def open_window(chromiums: Chromiums) -> Window:
@@ -95,7 +102,7 @@ def _launcher(home: Path, binary: Path) -> Path:
     command = [
         shutil.which("bwrap") or "bwrap",
         *bubblewrap.around_python(
-            _SCRATCH_BYTES, [*_ALSO_SHOWN, str(own)], ["--proc", "/proc", "--bind", shared, shared]
+            _SCRATCH_BYTES, [*_ALSO_SHOWN, str(own)], [*_PROC, "--bind", shared, shared]
         ),
         *(files(__package__).joinpath("jail_relay.py").read_text(), shared, str(binary)),
     ]

@@ -91,6 +91,7 @@ async def perform(seat: Seat, event: Input) -> None:
                 await page.keyboard.insert_text(event.key)
         case Key():
             await getattr(page.keyboard, event.action)(event.key)
+            (seat.keys_down.add if event.action == "down" else seat.keys_down.discard)(event.key)
         case Paste():
             await page.keyboard.insert_text(event.text)
         case Navigate():

@@ -34,6 +34,7 @@ class Seat:
         self.turn = asyncio.Lock()  # held for a command, or by the person in control
         self.person: object | None = None
         self.touched = False  # by a person, since the run last looked
+        self.keys_down: set[str] = set()
         self.dialog: Dialog | None = None  # waits for a person or a CDP client
         self.guests = Chores("A live view or CDP connection broke")
 
@@ -49,6 +50,13 @@ class Seat:
                 return
             if self.person:
                 raise TakenOverError("A person has control of the browser.")
+
+    async def tidy_for_run(self) -> None:
+        """A person may have left a dialog open, or Shift held down."""
+        await self.answer_dialog()
+        while self.keys_down:
+            with suppress(PlaywrightError):
+                await self.tabs.current.keyboard.up(self.keys_down.pop())
 
     async def answer_dialog(self, accept: bool = False, text: str = "") -> None:
         dialog, self.dialog = self.dialog, None

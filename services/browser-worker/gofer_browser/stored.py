@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Route
 
 from gofer_browser import runtime
@@ -62,7 +63,8 @@ class Stored:
 
     async def write(self, key: str, state: State) -> None:
         if self._has_databases:
-            await self._read_every_origin(state)
+            with suppress(PlaywrightError, BrowserError):  # the cookies alone are worth keeping
+                state.databases = _databases(await self._origins())
         await self._states.write(key, state)
 
     async def save_whole(self, key: str, signed_in: bool = False) -> None:
@@ -71,7 +73,12 @@ class Stored:
             return
         state = await self.glance()
         asks = not self._tabs.current.is_closed() and await self._asks_for_password()
-        await self._read_every_origin(state)
+        origins = await self._origins()
+        state.databases = _databases(origins)
+        state.storage = {place: each | {"local": {}} for place, each in state.storage.items()}
+        for each in origins:
+            local = {item["name"]: item["value"] for item in each["localStorage"]}
+            state.storage.setdefault(each["origin"], {"session": {}})["local"] = local
         state.hidden, state.signed_in = self._masks.secrets, signed_in
         state.signed_out = self._signed_out or asks
         await self._states.write(key, state)
@@ -99,18 +106,13 @@ class Stored:
         async with asyncio.timeout(_READ_S):
             return bool(await self._tabs.current.evaluate(_ASKS_FOR_PASSWORD))
 
-    async def _read_every_origin(self, state: State) -> None:
+    async def _origins(self) -> list[Any]:
+        """What each site that was visited has stored, whether or not it is still open."""
         try:
             async with asyncio.timeout(_READ_S):
-                whole: Any = await self._context.storage_state(indexed_db=True)
+                return (await self._context.storage_state(indexed_db=True))["origins"]
         except TimeoutError:
             raise BrowserError(f"The browser's storage wasn't read within {_READ_S} s.") from None
-        state.storage = {place: each | {"local": {}} for place, each in state.storage.items()}
-        for each in whole["origins"]:
-            local = {item["name"]: item["value"] for item in each["localStorage"]}
-            state.storage.setdefault(each["origin"], {"session": {}})["local"] = local
-            if each.get("indexedDB"):
-                state.databases[each["origin"]] = each["indexedDB"]
 
     async def _fill_storage(self, storage: dict[str, Any]) -> None:
         """Each origin is opened as an empty page that never reaches the network."""
@@ -139,3 +141,7 @@ class Stored:
         }
         if proofs != self._proofs:
             self._signed_out, self._proofs = proofs < self._proofs, proofs
+
+
+def _databases(origins: list[Any]) -> dict[str, Any]:
+    return {each["origin"]: each["indexedDB"] for each in origins if each.get("indexedDB")}

@@ -9,7 +9,7 @@ from gofer_common.egress import load_policy, upstream
 from gofer_common.errors import InvalidError
 from gofer_common.places import host_and_port
 from gofer_common.platform import Platform
-from gofer_common.tables import BrowserSession, Run
+from gofer_common.tables import BrowserSession, Credential, Run
 
 _OPTIONS = set(BrowserOptions.model_fields)
 
@@ -35,12 +35,17 @@ async def choose(platform: Platform, run: Run, body: RunRequest) -> None:
         _refuse_settings(spec, "browser_address")
         place = host_and_port(cdp_origin(agent.browser_address))
         await (await load_policy(platform)).resolve(*place)
-    run.credential_ids = [
-        *run.credential_ids,
-        *await browser_setup.seal(platform, run.org_id, agent),
-    ]
+    await _require_known(platform, run.org_id, browser_setup.placeholders(agent))
+    await browser_setup.seal(platform, run.org_id, agent)
+    run.credential_ids = list(dict.fromkeys(run.credential_ids + browser_setup.placeholders(agent)))
     run.spec, run.browser_profile_id = spec.model_dump(mode="json"), agent.browser_profile_id
     run.request = run.request | _echo(agent, set(given))
+
+
+async def _require_known(platform: Platform, org_id: str, credential_ids: list[str]) -> None:
+    """A request may be a copy of an earlier run's `run_request`, with its placeholders."""
+    for credential_id in credential_ids:
+        await platform.db.get(Credential, org_id, credential_id, "sealed secret")
 
 
 async def _use_session(platform: Platform, run: Run, spec: RunSpec, session_id: str) -> None:
