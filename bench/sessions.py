@@ -18,7 +18,7 @@ from .loopback import Response, serve
 from .report import Record
 
 _SAMPLES = 20
-_PAGE = b"""<!doctype html><body style="background:#fff"><script>let dark = false;
+_PAGE = """<!doctype html><body style="background:#fff"><script>let dark = false;
 onkeydown = () => (document.body.style.background = (dark = !dark) ? "#000" : "#fff")</script>"""
 
 
@@ -56,10 +56,10 @@ def main() -> None:
     meter.adopt_orphans()
     hits: queue.Queue[float] = queue.Queue()
 
-    def answer(method: str, path: str, *_: object) -> Response:
+    def answer(_method: str, path: str, _body: bytes) -> Response:
         if path == "/first":
             hits.put(time.monotonic())
-        return Response(_PAGE, "text/html")
+        return Response(_PAGE)
 
     url, count = serve(answer), _SAMPLES * args.runs
     with running(args, "") as driver:

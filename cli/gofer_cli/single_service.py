@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -10,6 +11,7 @@ from pydantic import SecretStr
 
 from gofer_cli import hosting
 from gofer_cli.failure import Failure
+from gofer_cli.stack import cache
 from gofer_common.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -26,6 +28,7 @@ def run(name: str) -> None:
     elif not (settings.vault_url and settings.vault_token):
         raise Failure("The vault service needs GOFER_VAULT_URL and GOFER_VAULT_TOKEN.")
     _check_reachable(settings)
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), str(cache.bin_dir())])  # bwrap
     hosting.log_to(logging.StreamHandler())
     asyncio.run(hosting.host(_running(name, hosting.load([name])[name], settings)))
 

@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import sys
-from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,8 +17,8 @@ from tests.support.agents import block, parameter
 
 pytestmark = pytest.mark.slow
 
-_PLAYWRIGHT = f"playwright=={version('playwright')}"  # for launch_cloud_browser
 QUIET = {"SKYVERN_TELEMETRY": "false", "DO_NOT_TRACK": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+QUIET |= {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 
 
 def call(*command, cwd):
@@ -33,8 +32,10 @@ def with_sdk(tmp_path_factory):
     """Runs a script of this folder where the SDK is installed, and returns what it printed."""
     folder = tmp_path_factory.mktemp("skyvern")
     python = folder / "venv/bin/python"
-    call(sys.executable, "-m", "venv", "venv", cwd=folder)
-    call(python, "-m", "pip", "install", "--no-compile", "skyvern==1.0.56", _PLAYWRIGHT, cwd=folder)
+    uv = Path(sys.executable).with_name("uv")
+    call(uv, "venv", "--python", sys.executable, "venv", cwd=folder)
+    # Its browser classes need the extra.
+    call(uv, "pip", "install", "--python", python, "skyvern[local]==1.0.56", cwd=folder)
 
     def run(name, *arguments):
         printed = call(python, Path(__file__).with_name(name), *arguments, cwd=folder)

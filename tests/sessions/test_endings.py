@@ -37,10 +37,13 @@ async def test_a_session_that_runs_out_fails_its_run_and_those_that_wait(
     assert api.get(path).json()["runnable_id"] == started[0]
     assert api.get(f"/v1/runs/{started[1]}").json()["status"] == "queued"
 
-    async with connect(stack.settings, "test") as platform:
-        mine = update(BrowserSession).where(BrowserSession.id == session_id)
-        await platform.db.execute(mine.values(expires_at=now()))
-        wait_for(lambda: api.get(path).json()["status"] == "timeout", "its end")
+    with Live(api.get(path).json()["app_url"]) as live:
+        async with connect(stack.settings, "test") as platform:
+            mine = update(BrowserSession).where(BrowserSession.id == session_id)
+            await platform.db.execute(mine.values(expires_at=now()))
+        with pytest.raises(ConnectionClosed):
+            live.until(type="never")
+    assert api.get(path).json()["status"] == "timeout"
     over.set()
 
     for run_id in started:
@@ -52,7 +55,7 @@ async def test_a_session_that_runs_out_fails_its_run_and_those_that_wait(
 async def test_state_of_the_first_format_still_opens(api, stack, site, open_session):
     site["/"] = "<script>fetch(`/seen?${localStorage.k}`)</script>"
     org_id = open_session()["organization_id"]
-    cookie = {"name": "sid", "value": "old", "url": site.url}
+    cookie = {"name": "sid", "value": "old", "domain": "127.0.0.1", "path": "/", "httpOnly": True}
     storage = {site.url: {"local": {"k": "v=1"}, "session": {}}}
     old = {"format": 1, "cookies": [cookie], "storage": storage, "url": site.url}
     old |= {"lines": [], "fields": [], "typed": [["cred_1", site.url, "{{login.password}}"]]}

@@ -135,7 +135,8 @@ def test_extra_headers_go_only_to_the_sites_that_were_written(api, site, new_sit
 @pytest.fixture
 def own_browser(site, tmp_path):
     """The port of a Chromium that the user has open, signed in to the site."""
-    site["/mine"] = Response("The user's tab", headers={"Set-Cookie": "sid=ada"})
+    busy = "<script>setInterval(() => fetch('/sync', {method: 'POST'}), 20)</script>"
+    site["/mine"] = Response(busy, headers={"Set-Cookie": "sid=ada"})
     flags = [
         "--headless",
         "--no-sandbox",
@@ -181,6 +182,7 @@ def test_a_run_in_the_users_browser_leaves_it_as_it_was(api, site, model, own_br
 
     assert [request.headers["cookie"] for request in site.received("/")] == ["sid=ada"]
     assert result["recording_url"]
+    assert not any("HTTP 404" in view.text for view in model.views)  # of the user's own tab
     assert "HTTP 401" in denied["failure_reason"]
     assert TOKEN not in json.dumps([result, denied])
     profile = {"name": "not ours", "workflow_run_id": result["run_id"]}

@@ -42,6 +42,7 @@ class Tabs:
         self.failed_navigation: GoferError | None = None
         self.left_to_others: Callable[[Dialog], bool] = lambda _: False
         self._window = window
+        self.traffic.ignores = self._is_users
         self._on_download = on_download
         self._on_switch = on_switch
         self._devtools: dict[Page, CDPSession] = {}
@@ -171,14 +172,20 @@ class Tabs:
                 self.posted_from.setdefault(page, page.url)
 
     def _on_failure(self, request: Request) -> None:
-        page = _page_navigated_by(request)
-        is_users = self._window.borrowed and page not in self._devtools
-        if page and not is_users and request.failure != "net::ERR_ABORTED":
+        is_ours = _page_navigated_by(request) and not self._is_users(request)
+        if is_ours and request.failure != "net::ERR_ABORTED":
             url = urlsplit(request.url)
             place = (url.hostname or "", url.port or (443 if url.scheme == "https" else 80))
             self.failed_navigation = self._window.proxy.failures.get(place) or UnreachableError(
                 f"{url.netloc} didn't load ({request.failure})."
             )
+
+    def _is_users(self, request: Request) -> bool:
+        """It comes from one of the tabs that the user has open in their own browser."""
+        if self._window.borrowed:
+            with suppress(PlaywrightError):  # a popup's first request, or a worker's
+                return request.frame.page not in self._devtools
+        return False
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         async def unless_closed() -> None:

@@ -22,6 +22,7 @@ class Traffic:
         self.activity = 0  # rises with each awaited request and each navigation
         self.answers: dict[str, int] = {}  # address of a write to the site -> its last status
         self.on_write: Callable[[], None] = lambda: None
+        self.ignores: Callable[[Request], bool] = lambda _: False
         self._deadlines: dict[object, float] = {}  # what is awaited -> until when
         self._polls: set[str] = set()
         self._changed = asyncio.Event()
@@ -86,6 +87,8 @@ class Traffic:
         return bool(self._deadlines)
 
     def _on_request(self, request: Request) -> None:
+        if self.ignores(request):
+            return
         writes = request.method not in _SAFE_METHODS
         self.sent += writes and (request.resource_type != "ping" or _is_first_party(request))
         if writes and _is_first_party(request):
@@ -95,6 +98,8 @@ class Traffic:
 
     def _on_response(self, response: Response) -> None:
         request = response.request
+        if self.ignores(request):
+            return
         if request.method not in _SAFE_METHODS and _is_first_party(request):
             self.answers[request.url] = response.status
         if response.headers.get("content-type", "").startswith("text/event-stream"):

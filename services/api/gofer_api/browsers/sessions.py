@@ -117,8 +117,10 @@ async def create_browser_session(
     )
     try:
         await platform.bus.call(browser.OPEN, request)
-    except UnavailableError:
-        raise UnavailableError("No browser is free for a session. Try again shortly.") from None
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"No session was opened; every browser may be busy. {error}"
+        ) from None
     return _view(platform.settings, await _own_session(request.session_id, caller, platform))
 
 

@@ -59,7 +59,7 @@ Not available yet, and refused by name:
 
 - Blocks: {", ".join(f"`{name}`" for name in LATER_BLOCKS)}.
 - Parameters: {", ".join(f"`{name}`" for name in LATER_PARAMETERS)}.
-- Settings: proxies, browser profiles and kept sessions, extra HTTP headers,
+- Settings: `pin_saved_session_ip`, a block's own `browser_session_id`,
   and the computer-use engines.
 
 ## Limits
