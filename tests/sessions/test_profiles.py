@@ -3,6 +3,7 @@ import pytest
 from tests.sessions.conftest import PASSWORD
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
+from tests.support.stack import wait_for
 
 
 def visit(api, portal, **fields):
@@ -92,3 +93,22 @@ def test_an_agent_reuses_its_browser_until_it_is_reset(api, portal):
 
     assert api.post(f"/v1/agents/{agent_id}/browser_session/reset_profile").is_success
     assert api.get(f"/v1/browser_sessions/{session_id}").json()["status"] == "completed"
+
+
+@pytest.mark.slow
+def test_a_profile_keeps_the_databases_of_a_site_that_was_not_visited(api, site, open_session):
+    site["/"] = """<script>const opening = indexedDB.open("app", 1);
+      opening.onupgradeneeded = () => (opening.result.createObjectStore("keys"), fetch("/new"));
+      opening.onsuccess = () => fetch("/open")</script>"""
+
+    def save(name, session):
+        body = {"name": name, "browser_session_id": session["browser_session_id"]}
+        return api.post("/v1/browser_profiles", json=body).json()["browser_profile_id"]
+
+    session = open_session(url=site.url)
+    wait_for(lambda: site.received("/open", "GET") and site.received("/new", "GET"), "a database")
+    copy = save("copy", open_session(browser_profile_id=save("original", session)))
+    site.requests.clear()
+    open_session(url=site.url, browser_profile_id=copy)
+    wait_for(lambda: site.received("/open", "GET"), "the database")
+    assert not site.received("/new", "GET")

@@ -113,6 +113,7 @@ def test_a_run_waits_while_a_person_has_control(api, site, model):
         live.send("dialog", accept=True)
         wait_for(lambda: site.posted("/"), "the form")
         live.send("hand_back")
+        live.until(control="none")
         assert live.frames[0].startswith(b"\xff\xd8")
         runs.wait(api, run_id)
     assert site.posted("/") == [{"code": "naïve 7é"}]
@@ -207,3 +208,19 @@ def test_the_commands(api, stack, site, model, tmp_path):
     assert {"cookie": "seen=1", "x-team": "blue"}.items() <= site.requests[-1].headers.items()
     gofer("profiles", "delete", "hello")
     assert "hello" not in gofer("profiles", "list")
+
+
+@pytest.mark.slow
+def test_a_run_in_a_session_uploads_its_file(api, site, model, open_session):
+    site["/"] = """<form method=post enctype=multipart/form-data>
+      <input type=file name=f aria-label=File><button>Send</button></form>"""
+    site["POST /"] = "Thanks"
+    uri = api.post("/v1/upload_file", files={"file": ("cv.txt", b"my life")}).json()["s3_uri"]
+    model.brain = lambda view: (
+        done("Thanks")
+        if "Thanks" in view.page
+        else [view.do("upload", "File", files=["cv.txt"]), view.do("click", "Send")]
+    )
+    session_id = open_session(url=site.url)["browser_session_id"]
+    runs.complete(api, "Send it", files=[uri], browser_session_id=session_id)
+    assert b"my life" in site.received("/")[0].body

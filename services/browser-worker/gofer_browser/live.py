@@ -30,7 +30,7 @@ class Viewer:
 
     async def serve(self) -> None:
         screen = self._seat.screen
-        screen.viewers.add(self._show)
+        screen.add_viewer(self._show)
         try:
             await until_one_ends(self._send(), self._listen(), self._obey())
         finally:
@@ -42,8 +42,6 @@ class Viewer:
         self._news.set()
 
     async def _send(self) -> None:
-        await self._tell_state()
-        self._frame = await self._seat.screen.capture() or self._frame
         while True:
             self._news.clear()
             await self._tell_state()
@@ -100,6 +98,7 @@ class Viewer:
             else:
                 self._stay()
                 await person.perform(self._seat, event)
+                self._seat.screen.look_again()
         except GoferError as error:
             await self._refuse(str(error))
         except PlaywrightError as error:

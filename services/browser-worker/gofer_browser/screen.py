@@ -14,7 +14,8 @@ from gofer_browser.chromium import HEIGHT, WIDTH
 
 FRAME_S = 0.3  # Chromium sends a frame only after the last ones were acknowledged
 _WATCHED_FRAME_S = 0.03
-_STILL_S = 0.1
+_STILL_S = 0.08
+_RESTING_S = 1
 _JPEG = {"format": "jpeg", "quality": 70}
 _CAPTURE_S = 5
 
@@ -27,6 +28,7 @@ class Screen:
         self.viewers: set[Listener] = set()
         self._devtools: CDPSession | None = None
         self._last_data = ""
+        self._shown: bytes | None = None
         self._still: asyncio.TimerHandle | None = None
         self._chores = Chores("A frame was lost")
 
@@ -49,12 +51,32 @@ class Screen:
                     return self._picture(shot["data"])
         return None
 
-    async def refresh(self) -> None:
-        """Show viewers the page as it is: Chromium drops a frame that comes too soon."""
-        before = self._last_data
-        if self.viewers and (jpeg := await self.capture()) and self._last_data == before:
-            for viewer in self.viewers:
-                viewer(jpeg)
+    def add_viewer(self, viewer: Listener) -> None:
+        self.viewers.add(viewer)
+        self._shown = None
+        self.look_again(0)
+
+    def look_again(self, after_s: float = _STILL_S) -> None:
+        """Chromium drops a frame that comes too soon, and it may have been the last."""
+        if self._still:
+            self._still.cancel()
+        self._still = asyncio.get_running_loop().call_later(
+            after_s, lambda: self._chores.spawn(self._refresh())
+        )
+
+    async def _refresh(self) -> None:
+        if self.viewers:
+            before = self._last_data
+            jpeg = await self.capture()
+            if self._last_data == before:  # or a newer frame has come meanwhile
+                if jpeg and jpeg != self._shown:
+                    self._show(jpeg)
+                self.look_again(_RESTING_S)
+
+    def _show(self, jpeg: bytes) -> None:
+        self._shown = jpeg
+        for viewer in self.viewers:
+            viewer(jpeg)
 
     def _picture(self, data: str) -> bytes:
         """Every picture passes here."""
@@ -64,15 +86,12 @@ class Screen:
         if self._devtools:
             self._chores.spawn(self._acknowledge(self._devtools, event["sessionId"]))
         jpeg = self._picture(event["data"])
-        for listener in filter(None, [self.recorder, *self.viewers]):
-            listener(jpeg)
+        if self.recorder:
+            self.recorder(jpeg)
         changed, self._last_data = event["data"] != self._last_data, event["data"]
         if self.viewers and changed:
-            if self._still:
-                self._still.cancel()
-            self._still = asyncio.get_running_loop().call_later(
-                _STILL_S, lambda: self._chores.spawn(self.refresh())
-            )
+            self._show(jpeg)
+            self.look_again()
 
     async def _acknowledge(self, devtools: CDPSession, frame_id: int) -> None:
         await asyncio.sleep(_WATCHED_FRAME_S if self.viewers else FRAME_S)

@@ -170,9 +170,13 @@ class Worker:
             update(BrowserSession)
             .where(col(BrowserSession.id).in_(mine), col(BrowserSession.closed_at).is_(None))
             .values(lease_until=now() + _LEASE)
-            .returning(col(BrowserSession.id), col(BrowserSession.expires_at), run_is_open)
+            .returning(
+                col(BrowserSession.id),
+                col(BrowserSession.expires_at),
+                run_is_open.label("is_wanted"),
+            )
         )
-        rows = {session_id: (until, is_open) for session_id, until, is_open in renewed}
+        rows = {row.id: (row.expires_at, row.is_wanted) for row in renewed}
         for session_id, user in users.items():
             if (held := self._held.get(session_id)) is None:
                 continue

@@ -71,7 +71,12 @@ async def wake_next(platform: Platform, client: Client, run: Run) -> None:
     waiting = select(Run.id).where(
         Run.org_id == run.org_id, Run.browser_key == run.browser_key, col(Run.finished_at).is_(None)
     )
-    if run.browser_key and (next_id := await platform.db.first(waiting.order_by(col(Run.id)))):
+    if not run.browser_key:
+        return
+    async with platform.db.transaction() as session:
+        await lock(session, f"browser/{run.browser_key}")  # one may be joining the queue just now
+        next_id = (await session.exec(waiting.order_by(col(Run.id)).limit(1))).first()
+    if next_id:
         await temporal.wake(client, temporal.workflow_id(run.org_id, next_id))
 
 
