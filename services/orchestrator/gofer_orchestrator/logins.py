@@ -51,6 +51,8 @@ async def locate(
 
 def _may_come_from_a_page(run: Run, parameter: OutsideParameter) -> bool:
     """False if the author, or the caller through an input, chose the item."""
+    if run.spec.get("is_task"):  # its caller wrote every field, and none is a template
+        return False
     declared = run.spec["agent"]["workflow_definition"]["parameters"]
     callers = set() if run.parent_run_id else set(run.spec["inputs"])
     texts = parameter.place.values()
