@@ -10,6 +10,7 @@ from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.rules import pick_row
 from gofer_common import places
 from gofer_common.certainty import UndecidedError
+from gofer_common.contracts.actions import Pointing
 from gofer_common.contracts.browser import Act, Choose, Cue, Outcome
 from gofer_common.contracts.routine import Rule, Target
 
@@ -40,8 +41,11 @@ async def aim(
         if act.rule and outcome.target:
             await _check_rule(hand, act.rule, outcome.target, outcome)
     else:
-        focused = await runtime.call(hand.frame, "aim", options)
-        hand.aimed = focused if act.action.do == "press" else {}
+        at = [act.action.x, act.action.y] if isinstance(act.action, Pointing) else None
+        focused = await runtime.call(hand.frame, "aim", {**options, "at": at})
+        hand.aimed = focused if at or act.action.do in ("press", "type") else {}
+    if act.action.by_sight:
+        outcome.target, outcome.not_durable = None, "it goes by how the page looks"
     outcome.element = hand.aimed.get("element", "")
     outcome.concealed = hand.aimed.get("concealed", False)
 

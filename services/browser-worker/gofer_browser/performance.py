@@ -66,6 +66,9 @@ class Performance:
         elif action.may_commit:
             what = hand.aimed.get("submission") or outcome.url
             keys = getattr(action, "keys", "enter").lower().replace("enter", "")
+            # On a button, a click by coordinates is the same as one by ref.
+            if action.do == "drag" or (action.by_sight and hand.aimed.get("drawn", True)):
+                keys = action.model_dump_json(exclude={"ref"})
             outcome.fingerprint = hashlib.sha256(f"{keys} {what}".encode()).hexdigest()[:32]
             if outcome.fingerprint in (*act.forbidden, *(() if act.again else session.sends.late)):
                 raise ActionError("not done: exactly this was already sent in this run", "repeat")

@@ -19,6 +19,7 @@ _PARTS = (
     "targets",
     "facts",
     "input",
+    "drawings",
     "secret",
     "state",
 )

@@ -1,11 +1,13 @@
 """What can be done to a page. Each docstring is the action's line in the model's prompt."""
 
 import hashlib
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, FiniteFloat, JsonValue, model_validator
 
 from gofer_common.contracts import page_calls
+
+Point = tuple[FiniteFloat, FiniteFloat]
 
 
 class BaseAction(BaseModel, coerce_numbers_to_str=True):
@@ -14,12 +16,19 @@ class BaseAction(BaseModel, coerce_numbers_to_str=True):
     # What a page sends while it is only looked at or moved through is not the run's doing.
     only_looks: ClassVar[bool] = False
     needs_element: ClassVar[bool] = True
+    # The model is told of such an action only along with a screenshot.
+    needs_picture: ClassVar[bool] = False
 
     ref: str | None = None  # from the last observation; a routine gives a Target instead
 
     @property
     def may_commit(self) -> bool:
         return self.commits
+
+    @property
+    def by_sight(self) -> bool:
+        """It holds for the page only as it looks now, so no routine can keep it."""
+        return self.needs_picture
 
 
 class Click(BaseAction):
@@ -127,9 +136,78 @@ class Wait(BaseAction):
     text: str = ""
 
 
+class Drag(BaseAction):
+    """drag ref to:"text at the destination"|to_ref|by:[dx,dy]"""
+
+    commits = True
+    needs_element = False
+    do: Literal["drag"] = "drag"
+    to: str | None = None
+    to_ref: str | None = None
+    by: Point | None = None
+    path: list[Point] | None = Field(default=None, min_length=2, max_length=200)
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if sum(way is not None for way in (self.to, self.to_ref, self.by, self.path)) != 1:
+            raise ValueError('drag takes one of "to", "to_ref", "by" and "path"')
+        return self
+
+    @property
+    def by_sight(self) -> bool:
+        return self.to is None
+
+
+class Pointing(BaseAction):
+    needs_element = False
+    needs_picture = True
+    x: FiniteFloat | None = None
+    y: FiniteFloat | None = None
+
+    @model_validator(mode="after")
+    def _somewhere(self) -> Self:
+        if (self.x is None) != (self.y is None) or (self.x is None and self.ref is None):
+            raise ValueError('it takes "x" and "y", or a "ref"')
+        return self
+
+
+class ClickAt(Pointing):
+    """click_at x y [double:true] [right:true]"""
+
+    commits = True
+    do: Literal["click_at"] = "click_at"
+    double: bool = False
+    right: bool = False
+
+
+class HoverAt(Pointing):
+    """hover_at x y"""
+
+    only_looks = True
+    do: Literal["hover_at"] = "hover_at"
+
+
+class Wheel(Pointing):
+    """wheel x y dy [dx]"""
+
+    only_looks = True
+    do: Literal["wheel"] = "wheel"
+    dx: FiniteFloat = 0
+    dy: FiniteFloat = 0
+
+
+class Type(BaseAction):
+    """type text - as keys, at the focus"""
+
+    needs_element = False
+    needs_picture = True
+    do: Literal["type"] = "type"
+    text: str = Field(min_length=1, max_length=2000)
+
+
 AnyAction = (
     Click | Fill | Select | Check | Upload | Download | Press | Hover | Scroll | Goto | Back | Tab
-) | Wait
+) | (Wait | Drag | ClickAt | HoverAt | Wheel | Type)
 Action = Annotated[AnyAction, Field(discriminator="do")]
 
 

@@ -3,23 +3,28 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from gofer_browser.actions import dropdown, navigation, page_call, pointer, transfer, typing
+from gofer_browser.actions import dropdown, mouse, navigation, page_call, pointer, transfer, typing
 from gofer_browser.actions.hand import Hand
 
 PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
     "back": navigation.back,
     "check": pointer.check,
     "click": pointer.click,
+    "click_at": mouse.click_at,
     "download": transfer.download,
+    "drag": mouse.drag,
     "fill": typing.fill,
     "goto": navigation.goto,
     "hover": pointer.hover,
+    "hover_at": mouse.hover_at,
     "page": page_call.page_call,
     "press": typing.press,
     "print": transfer.print_page,
     "scroll": pointer.scroll,
     "select": dropdown.select,
     "tab": navigation.tab,
+    "type": typing.type_at_focus,
     "upload": transfer.upload,
     "wait": navigation.wait,
+    "wheel": mouse.wheel,
 }

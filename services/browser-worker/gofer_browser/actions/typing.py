@@ -8,7 +8,7 @@ from playwright.async_api import Error as PlaywrightError
 from gofer_browser import runtime
 from gofer_browser.actions.hand import ActionError, Hand
 from gofer_browser.frames import frame_origin
-from gofer_common.contracts.actions import Fill, Press
+from gofer_common.contracts.actions import Fill, Press, Type
 from gofer_common.placeholders import PLACEHOLDER
 
 _KEY_ALIASES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
@@ -106,3 +106,14 @@ async def press(hand: Hand, action: Press) -> None:
         if "Unknown key" in error.message:
             raise ActionError(f'there is no key "{action.keys}"; use fill to type text') from None
         raise
+
+
+async def type_at_focus(hand: Hand, action: Type) -> None:
+    if PLACEHOLDER.search(action.text) or hand.aimed.get("concealed"):
+        raise ActionError("a secret is typed with fill")
+    if not action.text.isprintable():  # as a key, a line break could submit a form
+        raise ActionError("type takes one line; use press for Enter or Tab")
+    if action.ref:
+        await hand.ask("focus")
+    hand.performed = True
+    await hand.page.keyboard.type(action.text)

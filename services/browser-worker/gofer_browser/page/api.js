@@ -68,9 +68,9 @@ function whichOne(page, control) {
 }
 
 // Chooses the element for the input that follows, and says what it is.
-function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit }) {
+function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit, at }) {
   const page = buildTree();
-  const { control, ...failure } = target ? byTarget(page, target) : ref ? byRef(page, ref, seenIn) : byFocus(page);
+  const { control, ...failure } = target ? byTarget(page, target) : ref ? byRef(page, ref, seenIn) : at ? byPoint(page, at) : byFocus(page);
   if (failure.problem) return failure;
   beginAction();
   aimed = control?.role ? control : null;
@@ -85,6 +85,7 @@ function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit }) {
     opens: control.role === "combobox" || control.role === "textbox" || control.el.matches("[aria-haspopup],[aria-expanded]"),
     expanded: control.el.getAttribute("aria-expanded") === "true",
     concealed: isConcealed(control.el),
+    drawn: PLACED.has(control.role),
     toggle: TOGGLES.has(control.role) ? isChecked(control.el) : null,
     submission: mayCommit ? submission(page, control) : "",
   };
@@ -106,6 +107,8 @@ Object.defineProperty(window, "__gofer", {
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : buildTree().controls.filter(({ role }) => role === "option").map(({ name }) => name)),
+    aimedBox, chooseDestination, dropPoint,
+    painted: () => nextFrame().then(nextFrame),
     aimedElement: () => aimed.el,
     aimedSurface: () => aimed.surface,
     focus: () => (aimed.el.focus(), {}),

@@ -12,7 +12,7 @@ const ARIA_ROLES = {
   spinbutton: "textbox",
 };
 const TOGGLES = new Set(["checkbox", "radio", "switch"]);
-const NAMED_BY_CONTENT = new Set(["button", "link", "tab", "option", "menuitem", "treeitem", "clickable"]);
+const NAMED_BY_CONTENT = new Set(["button", "link", "tab", "option", "menuitem", "treeitem", "clickable", "draggable", "canvas", "drawing", "shape"]);
 const ERROR_CLASS = /(?<!no-|has-|with-)\berror(?!-?boundary)|[-_]error\b|alert-danger|invalid-feedback/i;
 const MAX_OPTIONS_SHOWN = 25;
 
@@ -92,7 +92,7 @@ function fieldName(el, role) {
 }
 
 // For a control with no text, whatever says what its picture means.
-function iconName(el) {
+function iconName(el, onGuess) {
   const titled = el.querySelector("[aria-label],[title],title");
   const title = el.getAttribute("title") || titled?.getAttribute("aria-label") || titled?.getAttribute("title") || titled?.textContent;
   const spoken = tidy(title) || tidy(el.innerText) || tidy(el.textContent);
@@ -101,12 +101,14 @@ function iconName(el) {
   const icons = [...classes.matchAll(/\b(?:fa|bi|mdi|icon|glyphicon|lucide|octicon)-([a-z-]{3,})/g)].map((match) => match[1]);
   const source = el.getAttribute("src") ?? el.querySelector("img")?.getAttribute("src") ?? el.getAttribute("href") ?? "";
   const file = source.startsWith("data:") ? "" : source.split(/[?#]/)[0].split("/").filter(Boolean).pop();
-  return tidy(icons.join(" ") || file || el.getAttribute("name") || el.id || el.getAttribute("class")).slice(0, 40);
+  if (!icons.length && !el.href) onGuess();
+  const colour = swatchColour(el, getComputedStyle(el));
+  return tidy(icons.join(" ") || colour || file || el.getAttribute("name") || el.id || el.getAttribute("class")).slice(0, 40);
 }
 
-function contentName(el, content) {
+function contentName(el, content, onGuess) {
   const own = el.localName === "input" ? el.value || el.alt || el.type : content;
-  return clip(declaredName(el) || tidy(own) || iconName(el), 200);
+  return clip(declaredName(el) || tidy(own) || iconName(el, onGuess), 200);
 }
 
 function valueOf(el) {
@@ -124,6 +126,8 @@ function stateOf({ el, role, name, content }, allOptions) {
     const hint = tidy(el.getAttribute("placeholder"));
     if (!value && hint && hint !== name) state.push(`hint "${clip(hint, 60)}"`);
   } else if (content && !words(name).includes(words(clip(content, 200)))) state.push(`shows "${clip(content, 100)}"`);
+  const place = placeOf({ el, role });
+  if (place) state.push(place);
   if (el.required) state.push("required");
   if (el.readOnly) state.push("readonly");
   if (isDisabled(el)) state.push("disabled");

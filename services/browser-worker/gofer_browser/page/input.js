@@ -30,10 +30,17 @@ function reaches(hit, el) {
   if (!hit) return false;
   if (isWithin(hit, el) || closestAcross(hit, (node) => node.localName === "label")?.control === el) return !closestAcross(hit, (node) => node !== el && node.localName === "a" && !isWithin(node, el) && !isWithin(el, node));
   if (hit === el.getRootNode().host) return true;
+  // A label in a drawing lets clicks through to the shape under it.
+  if (el.ownerSVGElement && hit.ownerSVGElement === el.ownerSVGElement && getComputedStyle(el).pointerEvents === "none") return true;
   // Styled dropdowns and toggles lay their own parts over the input.
   const widget = el.localName === "input" && parentOf(parentOf(el) ?? el);
   return Boolean(widget) && el.getAttribute("role") === "combobox" && widget.clientHeight < 120 && isWithin(hit, widget);
 }
+
+const NEAR_THE_MIDDLE = [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1]];
+// A ring or a slice may not cover the middle of its box.
+const EIGHTHS = [4, 3, 5, 2, 6, 1, 7].map((n) => n / 8);
+const ALL_OVER = EIGHTHS.flatMap((across) => EIGHTHS.map((down) => [across, down]));
 
 function pointOn(el) {
   let cover = null;
@@ -41,7 +48,7 @@ function pointOn(el) {
     for (const block of [null, "center"]) {
       if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       for (const box of surface.getClientRects()) {
-        for (const [across, down] of box.width && box.height ? [[0.5, 0.5], [0.1, 0.5], [0.9, 0.5], [0.5, 0.1]] : []) {
+        for (const [across, down] of el.ownerSVGElement ? ALL_OVER : box.width && box.height ? NEAR_THE_MIDDLE : []) {
           const [x, y] = [box.left + box.width * across, box.top + box.height * down];
           const hit = deepElementAt(x, y);
           const inner = hit && closestAcross(hit, (node) => node === el || roleOf(node));

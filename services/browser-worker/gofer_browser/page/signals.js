@@ -5,6 +5,7 @@ const closedRoots = new WeakMap();
 const listeners = new WeakMap(); // element -> the kinds of input that it listens for
 const LISTENED = {
   click: "pointer", mousedown: "pointer", mouseup: "pointer", pointerdown: "pointer", dblclick: "pointer",
+  dragover: "drop", drop: "drop",
   keydown: "key", keyup: "key", keypress: "key",
 };
 const ANNOUNCER = "[role=alert],[role=status]";

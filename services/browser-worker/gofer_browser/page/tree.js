@@ -3,7 +3,7 @@
 // A node is a string, or {el, kids, block}; a control also has `role` and `name`.
 
 const SKIPPED = new Set(["script", "style", "template", "noscript", "head", "datalist", "option", "title", "defs"]);
-const PICTURES = new Set(["canvas", "embed", "object"]);
+const PICTURES = new Set(["embed", "object"]);
 
 function childrenOf(el) {
   if (el.localName === "slot") {
@@ -55,10 +55,16 @@ function buildTree() {
 
     const node = { el, parent, kids: [], block: tag === "br" || !(display.startsWith("inline") || display === "contents") };
     page.nodes.set(el, node);
-    const role = shown || standsIn ? roleOf(el) : null;
+    const role = shown || standsIn ? (roleOf(el) ?? drawnRole(el, around)) : null;
     const pointer = style.cursor === "pointer";
+    const grabs = DRAG_CURSOR.test(style.cursor);
+    const drawing = role === "drawing" ? { listsShapes: listsShapes(el) } : around.drawing;
     const faded = around.faded || (style.opacity === "0" && !el.getAnimations().length);
     const firstControl = page.controls.length;
+
+    if (role === "canvas" || (role === "drawing" && inView(el))) page.pictures++;
+    const colour = shown && !role && swatchColour(el, style);
+    if (colour && inView(el)) page.pictures++;
 
     if (tag === "iframe" || tag === "frame") node.note = shown ? `(frame "${frameName(el)}")` : "";
     else if (PICTURES.has(tag) && shown && el.clientWidth * el.clientHeight > 40000) {
@@ -73,7 +79,7 @@ function buildTree() {
       if (spaced) node.kids.push(" ");
       for (const child of childrenOf(el)) {
         if (child.nodeType === Node.TEXT_NODE && legible) node.kids.push(child.data);
-        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer, faded, fontSize: style.fontSize });
+        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer, grabs, drawing, faded, fontSize: style.fontSize });
         if (kid) node.kids.push(kid);
       }
       if (spaced) node.kids.push(" ");
@@ -81,8 +87,11 @@ function buildTree() {
     }
 
     node.holdsControls = page.controls.length > firstControl;
+    if (!role && shown && hearsPointer(el)) addItems(page, node);
+    const draggable = !role && shown && ((grabs && !around.grabs) || el.getAttribute("draggable") === "true");
     const clickable = !role && shown && isClickable(node, pointer && !around.pointer);
-    if (role || clickable) addControl(page, node, role ?? "clickable");
+    if (role || draggable || clickable) addControl(page, node, role ?? (draggable ? "draggable" : "clickable"));
+    if (colour && !node.role) node.note = `(colour ${colour})`;
     if (tag === "table" || ["grid", "table", "treegrid"].includes(el.getAttribute("role"))) page.tables.push(node);
     if (shown && !node.role && !node.holdsControls && showsError(el) && !el.closest("td,pre,code")) {
       const text = tidy(textOf(node));
@@ -101,8 +110,22 @@ function isClickable(node, startsPointer) {
   if (el === document.body || (el.localName === "label" && el.control)) return false;
   if (startsPointer) return true;
   // A listener on a container usually serves what is inside it.
-  const listens = el.onclick || listeners.get(el)?.has("pointer");
-  return Boolean(listens) && !node.holdsControls && tidy(textOf(node)).length <= 120;
+  return hearsPointer(el) && !node.holdsControls && tidy(textOf(node)).length <= 120;
+}
+
+// A list that listens on behalf of its items, to sort them or to pick one.
+function addItems(page, list) {
+  const items = list.kids.filter((kid) => kid.el);
+  const sorts = hears(list.el, "drop");
+  const kind = ({ el }) => el.localName === "li" || (el.classList[0] ?? (sorts && el.localName));
+  if (items.length < (sorts ? 1 : 2) || list.el === document.body || list.el.ownerSVGElement) return;
+  if (!items.every((item) => kind(item) && kind(item) === kind(items[0]))) return;
+  if (!list.el.matches("ul,ol") && getComputedStyle(list.el).cursor === "pointer") return;
+  for (const item of items) {
+    const length = tidy(textOf(item)).length;
+    if (!item.role && !item.holdsControls && length && length <= 120) addControl(page, item, sorts ? "draggable" : "clickable");
+    list.holdsControls ||= Boolean(item.role);
+  }
 }
 
 function addControl(page, node, role) {
@@ -112,7 +135,10 @@ function addControl(page, node, role) {
   if (role === "clickable" && !content && !el.getBoundingClientRect().width) return;
   node.role = role;
   node.content = node.holdsControls ? "" : content;
-  node.name = isField(node) ? fieldName(el, role) : contentName(el, node.holdsControls ? clip(content, 40) : content);
+  const onGuess = () => inView(el) && page.pictures++;
+  if (role === "shape") node.name = shapeName(el, content);
+  else if (PLACED.has(role)) node.name = fieldName(el, role) || role;
+  else node.name = isField(node) ? fieldName(el, role) : contentName(el, node.holdsControls ? clip(content, 40) : content, onGuess);
   if (el.getAttribute("aria-invalid") === "true") page.errors.push(`"${node.name}" is marked invalid`);
   page.controls.push(node);
 }

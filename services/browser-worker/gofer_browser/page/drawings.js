@@ -1,0 +1,118 @@
+// What text can't carry: canvases, SVG drawings, colours. And where to point at them.
+
+const SHAPES = new Set(["circle", "ellipse", "rect", "line", "polygon", "polyline", "path", "text", "image", "use"]);
+const DRAG_CURSOR = /^(move|grab|all-scroll|\w+-resize)$/;
+const PLACED = new Set(["canvas", "drawing", "shape"]);
+const MAX_SHAPES = 50;
+const ICON_PX = 48;
+
+const hears = (el, kind) => Boolean(listeners.get(el)?.has(kind));
+const hearsPointer = (el) => Boolean(el?.onclick || el?.onmousedown || el?.onpointerdown) || hears(el, "pointer");
+
+function inView(el) {
+  const box = el.getBoundingClientRect();
+  return box.width > 0 && box.bottom > 0 && box.top < innerHeight && box.right > 0 && box.left < innerWidth;
+}
+
+// An SVG that is neither an icon, a logo nor decoration.
+function isDrawing(el) {
+  const box = el.getBoundingClientRect();
+  if (el.ownerSVGElement || box.width <= ICON_PX || box.height <= ICON_PX) return false;
+  return !el.closest("a,button,header,nav,footer,[aria-hidden=true],[role=presentation]");
+}
+
+function drawnRole(el, around) {
+  if (el.localName === "canvas") return el.clientWidth > 16 && el.clientHeight > 16 ? "canvas" : null;
+  if (el.localName === "svg") return isDrawing(el) ? "drawing" : null;
+  if (!around.drawing || !SHAPES.has(el.localName)) return null;
+  const box = el.getBoundingClientRect();
+  return box.width + box.height > 0 && (around.drawing.listsShapes || hearsPointer(el)) ? "shape" : null;
+}
+
+// In a small drawing that takes input, any shape may be the thing to point at.
+function listsShapes(svg) {
+  const shapes = [...svg.querySelectorAll([...SHAPES].join())];
+  return shapes.length <= MAX_SHAPES && [svg, svg.parentElement, ...shapes].some(hearsPointer);
+}
+
+function colourOf(css) {
+  const [red, green, blue, alpha] = css.match(/[\d.]+/g)?.map(Number) ?? [];
+  if (!css.startsWith("rgb") || alpha === 0) return "";
+  return "#" + [red, green, blue].map((part) => part.toString(16).padStart(2, "0")).join("");
+}
+
+function shapeName(el, content) {
+  const style = getComputedStyle(el);
+  const written = el.getAttribute("fill") ?? "";
+  const colour = /^(?!none$)[a-z]+$/.test(written) ? written : colourOf(style.fill) || colourOf(style.stroke);
+  return declaredName(el) || content || tidy(el.querySelector("title")?.textContent) || tidy(`${colour} ${el.localName}`);
+}
+
+// An empty box whose colour the page has set for it alone.
+function swatchColour(el, style) {
+  if (el.firstChild || !(el.style?.backgroundColor || el.style?.background)) return "";
+  const [short, long] = [el.offsetWidth, el.offsetHeight].sort((a, b) => a - b);
+  return short >= 8 && long <= 4 * short && long <= 200 ? colourOf(style.backgroundColor) : "";
+}
+
+function placeOf({ el, role }) {
+  if (!PLACED.has(role) && !(role === "draggable" && getComputedStyle(el).position !== "static")) return "";
+  const box = el.getBoundingClientRect();
+  const pair = (...numbers) => numbers.map(Math.round);
+  const size = `size ${pair(box.width, box.height).join("x")}`;
+  if (window !== window.top) return size; // a frame doesn't know where it is in the picture
+  const whole = role === "canvas" || role === "drawing";
+  return whole ? `corner ${pair(box.left, box.top)} ${size}` : `centre ${pair(...centreOf(box))} ${size}`;
+}
+
+const centreOf = (box) => [box.left + box.width / 2, box.top + box.height / 2];
+
+function aimedBox() {
+  const blocked = unusable(aimed.el);
+  if (blocked) return blocked;
+  aimed.el.scrollIntoViewIfNeeded?.(true);
+  return aimed.el.getBoundingClientRect().toJSON();
+}
+
+function byPoint(page, [x, y]) {
+  return { control: page.nodes.get(closestAcross(deepElementAt(x, y), (el) => page.nodes.get(el)?.role)) };
+}
+
+// The innermost elements that show just this text, or else the controls of this name.
+function showing(page, text) {
+  const nodes = [...page.nodes.values()].filter((node) => !isWithin(node.el, aimed.el));
+  const exact = nodes.filter((node) => textOf(node).length < 400 && sameText(tidy(textOf(node)), tidy(text)));
+  const found = exact.filter((node) => !exact.some((other) => other.parent === node));
+  return found.length ? found : nodes.filter((node) => sameText(node.name ?? declaredName(node.el), tidy(text)));
+}
+
+let destination = null;
+
+function chooseDestination(ref, text) {
+  const page = buildTree();
+  const found = ref ? [byRef(page, ref, documentId).control].filter(Boolean) : showing(page, text);
+  if (found.length !== 1) return passing(found.length ? `${found.length} elements show "${text}"` : "its destination isn't on the page");
+  let node = found[0];
+  while (node && !node.role) node = node.parent;
+  destination = (node ?? found[0]).el;
+  // A heading stands for the column or zone that takes the drop.
+  const takesDrops = (el) => el.ondrop || el.ondragover || hears(el, "drop");
+  for (let el = destination, up = 0; !node && el && up < 3 && !el.contains(aimed.el); el = el.parentElement, up++) {
+    const zones = [el, ...el.children].filter(takesDrops);
+    if (zones.length !== 1) continue;
+    destination = zones[0];
+    break;
+  }
+  return {};
+}
+
+// In its own list, an item takes another's place only once it is past that one's middle.
+function dropPoint() {
+  destination.scrollIntoViewIfNeeded?.(false);
+  const box = destination.getBoundingClientRect();
+  const [[x, y], [fromX, fromY]] = [box, aimed.el.getBoundingClientRect()].map(centreOf);
+  const inFlow = destination instanceof HTMLElement && getComputedStyle(destination).position !== "absolute";
+  const alike = destination.parentElement === aimed.el.parentElement && destination.classList[0] === aimed.el.classList[0];
+  const past = (to, from, size) => (inFlow && alike && Math.abs(to - from) > 2 ? to + Math.sign(to - from) * size * 0.2 : to);
+  return { x: past(x, fromX, box.width), y: past(y, fromY, box.height) };
+}

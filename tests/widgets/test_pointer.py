@@ -1,0 +1,80 @@
+import json
+
+import pytest
+
+from tests.widgets.forms import form, then_save
+
+BOARD = """<body style=margin:0><canvas id=board width=160 height=100 tabindex=0
+  style="position:absolute;left:200px;top:100px"></canvas>"""
+LOGGER = """<script>for (const type of ["click", "contextmenu", "wheel", "keypress"])
+  board.addEventListener(type, (e) => (document.forms[0].log.value +=
+    `${type} ${e.key ?? [e.offsetX, e.offsetY, e.deltaY ?? ""]};`))</script>"""
+
+
+def test_a_canvas_is_worked_by_coordinates(drive, site, model):
+    drive(
+        BOARD + form("", "log") + LOGGER,
+        then_save(
+            ("click_at", None, {"x": 210, "y": 120}),
+            ("type", None, {"text": "ok"}),
+            ("click_at", "board", {"x": 5, "y": 6, "right": True}),
+            ("wheel", "board", {"dy": 40}),
+        ),
+    )
+    assert site.posted("/save") == [
+        {"log": "click 10,20,;keypress o;keypress k;contextmenu 5,6,;wheel 80,50,40;"}
+    ]
+    pictured, plain = model.views
+    assert 'canvas "board" corner 200,100 size 160x100' in pictured.page
+    assert (pictured.has_image, "click_at x y" in pictured.text) == (True, True)
+    assert "click_at x y" not in plain.text + plain.system
+
+
+def test_a_signature_is_drawn_inside_a_frame(drive, site, widget):
+    pad = form("<canvas aria-label=Sign width=300 height=100></canvas>", "strokes")
+    site["/pad"] = widget("signature_pad", pad)
+    drive(
+        "<p>Contract</p><iframe src=/pad width=400 height=300 style=margin:50px></iframe>",
+        then_save(("drag", "Sign", {"path": [[10, 10], [100, 80], [200, 20]]})),
+    )
+    assert json.loads(site.posted("/save")[0]["strokes"]) == [[[10, 10], [200, 20]]]
+
+
+@pytest.mark.parametrize("mode", ["", pytest.param("data-fallback", marks=pytest.mark.slow)])
+def test_items_are_sorted_and_moved(drive, site, widget, mode):
+    lists = f"""<style>li{{padding:8px}} ul{{min-height:40px}}</style>
+        <ul {mode}><li>A<li>B<li>C<li>D</ul><section><h3>Done</h3><ul {mode}></ul></section>"""
+    drive(
+        widget("sortablejs", form(lists, "order")),
+        lambda v: [v.do("drag", "A", to_ref=v.ref("C")), v.do("drag", "D", to="B")],
+        then_save(("drag", "C", {"to": "Done"})),
+    )
+    assert site.posted("/save") == [{"order": "DBA|C"}]
+
+
+def test_shapes_get_refs_and_can_be_clicked_and_dragged(drive, site, model):
+    drawing = """<svg width=150 height=150 style="position:absolute;left:300px;top:0">
+        <circle id=ring cx=40 cy=40 r=25 fill=none stroke=#00f stroke-width=12 />
+        <rect id=tile x=100 y=100 width=20 height=20 fill=red /></svg><script>
+        const log = (text) => (document.forms[0].log.value += text);
+        ring.onclick = () => log("ring;");
+        tile.onmousedown = () => (onmouseup = (e) => (log([e.x, e.y]), (onmouseup = null)));
+        </script>"""
+    drive(
+        form("", "log") + drawing,
+        then_save(("click", "#0000ff circle", {}), ("drag", "red rect", {"by": [-30, 15]})),
+    )
+    assert 'shape "red rect" centre 410,110 size 20x20' in model.views[0].page
+    assert site.posted("/save") == [{"log": "ring;380,125"}]
+
+
+@pytest.mark.parametrize(
+    ("html", "pictured"),
+    [
+        ("<div style='width:20px;height:20px;background:teal'></div>", True),
+        ("<button><svg width=16 height=16><path d='M0 0H9V9z'/></svg></button>", True),
+        ("<a href=/><svg width=90 height=90></svg></a><button><i class=bi-x-lg></i></button>", False),
+    ],
+)
+def test_a_picture_comes_only_when_text_cannot_carry_the_page(drive, html, pictured):
+    assert drive(f"<p>Pick one</p>{html}").has_image is pictured
