@@ -73,7 +73,10 @@ def test_shapes_get_refs_and_can_be_clicked_and_dragged(drive, site, model):
     [
         ("<div style='width:20px;height:20px;background:teal'></div>", True),
         ("<button><svg width=16 height=16><path d='M0 0H9V9z'/></svg></button>", True),
-        ("<a href=/><svg width=90 height=90></svg></a><button><i class=bi-x-lg></i></button>", False),
+        (
+            "<a href=/><svg width=90 height=90></svg></a><button><i class=bi-x-lg></i></button>",
+            False,
+        ),
     ],
 )
 def test_a_picture_comes_only_when_text_cannot_carry_the_page(drive, html, pictured):

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from typing import assert_never
 from urllib.parse import unquote, urlsplit
 
 from gofer_common.contracts import actions
@@ -103,7 +102,7 @@ def _action(step: Step, environment: dict[str, str]) -> _Code:
             return _call("run.close_tab" if action.close else "run.switch_tab", action.number)
         case actions.Wait():
             return _call("run.wait", text=action.text)
-    assert_never(action)
+    return _Code(f"raise {_call('NeedsModel', f'a script has no way to {action.do}')}")
 
 
 def _typed(text: str, concealed: bool, environment: dict[str, str]) -> tuple[_Code, bool]:

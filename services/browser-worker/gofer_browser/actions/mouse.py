@@ -106,6 +106,8 @@ async def _rest(hand: Hand, point: Point) -> None:
     """A native drop needs a second `dragover`, and a list ignores moves while it animates."""
     await runtime.call(hand.frame, "quiet")
     await hand.page.mouse.move(*point)
+    for _ in range(2):  # some lists poll for what is under the pointer
+        await runtime.call(hand.frame, "painted")
 
 
 async def _corner(hand: Hand) -> Point:
@@ -133,7 +135,9 @@ def _on_screen(hand: Hand, point: Point) -> Point:
 def _number_of(action: Drag) -> int | None:
     if action.to_ref is None:
         return None
-    source, goal = (re.fullmatch(r"\[?([a-z]?)(\d+)]?", r or "") for r in (action.ref, action.to_ref))
+    source, goal = (
+        re.fullmatch(r"\[?([a-z]?)(\d+)]?", r or "") for r in (action.ref, action.to_ref)
+    )
     if not (source and goal and source[1] == goal[1]):
         raise ActionError("to_ref must be a ref in the same frame")
     return int(goal[2])

@@ -96,7 +96,9 @@ function chooseDestination(ref, text) {
   while (node && !node.role) node = node.parent;
   destination = (node ?? found[0]).el;
   // A heading stands for the column or zone that takes the drop.
-  const takesDrops = (el) => el.ondrop || el.ondragover || hears(el, "drop");
+  const home = aimed.el.parentElement;
+  const likeHome = (el) => el.localName === home?.localName && el.className === home.className && hearsPointer(el);
+  const takesDrops = (el) => el.ondrop || el.ondragover || hears(el, "drop") || likeHome(el);
   for (let el = destination, up = 0; !node && el && up < 3 && !el.contains(aimed.el); el = el.parentElement, up++) {
     const zones = [el, ...el.children].filter(takesDrops);
     if (zones.length !== 1) continue;

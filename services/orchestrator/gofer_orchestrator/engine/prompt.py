@@ -9,7 +9,14 @@ from gofer_common.contracts.browser import Observation
 from gofer_common.contracts.llm import Part
 from gofer_orchestrator.engine.job import Job
 
-_ACTIONS = "\n".join(action.__doc__ for action in get_args(AnyAction))
+_ACTIONS = "\n".join(each.__doc__ for each in get_args(AnyAction) if not each.needs_picture)
+_WITH_PICTURE = "\n".join(
+    [
+        "\nMore actions, in the screenshot's pixels or, with a ref, from its top left corner:",
+        *(each.__doc__ for each in get_args(AnyAction) if each.needs_picture),
+        "drag path:[[x,y],...] - also draws",
+    ]
+)
 _MAX_HISTORY_CHARS = 12_000
 
 SYSTEM = f"""\
@@ -97,7 +104,11 @@ def step(job: Job, history: list[str], page: Observation) -> list[Part]:
         Part(role="system", text=SYSTEM, stable=True),
         Part(role="user", text=task_text(job), stable=True),
         Part(
-            role="user", text=history_text(history) + page_text(page), image_id=page.screenshot_id
+            role="user",
+            text=history_text(history)
+            + page_text(page)
+            + (_WITH_PICTURE if page.screenshot_id else ""),
+            image_id=page.screenshot_id,
         ),
     ]
 

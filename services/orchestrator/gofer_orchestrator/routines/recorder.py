@@ -80,7 +80,7 @@ class Recorder:
             return f"a routine has at most {MAX_STEPS} steps"
         if not move.derivable and action.do not in _NOTHING_TO_DERIVE:
             return f"it depends on the {'date' if move.source == 'date' else 'page'}"
-        if action.ref and outcome.target is None:
+        if (action.ref or action.by_sight) and outcome.target is None:
             return outcome.not_durable or "its element can't be described"
         # A check on what the model declared: a year or an id that isn't in the task came elsewhere.
         given = re.sub(r"\D", "", f"{self._bench.job.goal} {self._bench.job.home}")
