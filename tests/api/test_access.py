@@ -59,6 +59,9 @@ async def test_no_route_reaches_another_organizations_records(
     ids["schedule_id"] = schedule["workflow_schedule_id"]
     connection = {"vault_type": "1password", "token": "ops_unused"}
     ids["vault_id"] = api.post("/v1/vaults", json=connection).json()["vault_id"]
+    session = {"browser_session_id": api.post("/v1/browser_sessions").json()["browser_session_id"]}
+    profile = api.post("/v1/browser_profiles", json={"name": "Mine", **session}).json()
+    ids |= session | {"profile_id": profile["browser_profile_id"]}
     await seed.pause(run)
     upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
     stranger = {"x-api-key": stack.new_org()}
@@ -70,6 +73,8 @@ async def test_no_route_reaches_another_organizations_records(
         "/v1/agents/{agent_id}/schedules": once,
         "/v1/agents/{agent_id}/schedules/{schedule_id}": once,
         "/v1/tag-values/{key}/rename": {"value": "prod", "new_value": "live"},
+        "/v1/browser_sessions/{browser_session_id}": {"generate_browser_profile": False},
+        "/v1/browser_sessions/{browser_session_id}/extend": {"additional_minutes": 1},
     }
     other_ids = {
         "/v1/tag-values/{key}": {"key": "team"},
@@ -89,14 +94,14 @@ async def test_no_route_reaches_another_organizations_records(
         if method == "get" and "{" not in path:
             listed = anonymous.get(path, headers=stranger).json()
             assert (listed["schedules"] if path == "/v1/schedules" else listed) == [], path
-    for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}):
+    for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}, session):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)
         assert reply.status_code == 422
     assert receiver.requests == []
 
     # The same calls work for the owner, so it was the organization that they were refused for.
     def destroys(operation):
-        return operation[1].endswith("/delete"), operation[0] == "delete"
+        return operation[1].endswith(("/delete", "/close")), operation[0] == "delete"
 
     for method, path in sorted(by_id, key=destroys):
         assert call(api, method, path).is_success, path

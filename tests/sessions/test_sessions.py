@@ -1,5 +1,6 @@
 import json
 import threading
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -7,7 +8,9 @@ from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import sync_playwright
 from websockets.exceptions import InvalidStatus
 
+from gofer_common import links
 from gofer_common.chromium import find_chromium
+from gofer_common.tables import BrowserSession, now
 from tests.sessions.conftest import PASSWORD, Live
 from tests.support import agents, runs
 from tests.support.agents import block
@@ -224,3 +227,16 @@ def test_a_run_in_a_session_uploads_its_file(api, site, model, open_session):
     session_id = open_session(url=site.url)["browser_session_id"]
     runs.complete(api, "Send it", files=[uri], browser_session_id=session_id)
     assert b"my life" in site.received("/")[0].body
+
+
+def test_no_socket_opens_to_another_organization_or_an_old_link(api, stack, open_session):
+    session = open_session()
+    row = BrowserSession(id=session["browser_session_id"], org_id=session["organization_id"])
+    for door in ("cdp", "live"):
+        url = f"{api.base_url}/v1/browser_sessions/{row.id}/{door}"
+        with pytest.raises(InvalidStatus, match="404"):
+            Live(url, **{"x-api-key": stack.new_org()}).__enter__()
+    expired = links.live_url(stack.settings, row, now() - timedelta(seconds=2))
+    assert "has expired" in httpx.get(expired, trust_env=False).text
+    with pytest.raises(InvalidStatus, match="403"):
+        Live(expired).__enter__()

@@ -39,6 +39,8 @@ def _headers(arguments: list[str]) -> dict[str, str] | None:
     for argument in arguments:
         is_file = argument.startswith("@")
         text = Path(argument[1:]).read_text("utf-8-sig", "replace") if is_file else argument
+        if not text.strip():
+            raise Invalid(f"{argument or 'The option'} holds no header.")
         for line in filter(str.strip, text.splitlines()):
             name, colon, value = line.partition(":")
             if not colon:
