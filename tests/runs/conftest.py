@@ -15,8 +15,8 @@ def api(stack):
 class Form:
     """A form of twelve fields, and a brain that fills it."""
 
-    goal = "Fill in the form"
     values = {name: f"value of {name}" for name in FIELDS}
+    goal = f"Fill in the form with {', '.join(values.values())}"
 
     def __init__(self, site):
         self.site = site

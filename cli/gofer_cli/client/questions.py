@@ -9,6 +9,7 @@ from gofer_cli.failure import Invalid
 
 _COMMANDS = {
     "approval": ("approve", "reject"),
+    "help": ("answer", "answer --stop"),
     "unknown_action": ("resolve --happened", "resolve --did-not-happen"),
 }
 
@@ -19,6 +20,8 @@ def show(console: Console, pause: Pause) -> None:
     for text in pause.question.splitlines():
         console.print(Text(f"  {printable(text)}"))
     console.print(Text.assemble("  ", ("Open ", "dim"), line(pause.url or "")))
+    if pause.live_url:
+        console.print(Text.assemble("  ", ("Browser ", "dim"), line(pause.live_url)))
     for label, command in zip(
         (pause.yes_label, pause.no_label), _COMMANDS[pause.kind], strict=True
     ):
@@ -37,5 +40,5 @@ def choose(client: Gofer, run_id: str, kind: str, pause_id: str | None) -> Pause
             show(progress, pause)
     if fitting:
         raise Invalid(f"Run {run_id} has {len(fitting)} open questions. Choose one with --pause.")
-    wanted = "approval" if kind == "approval" else "question about an action"
+    wanted = {"help": "call for help", "unknown_action": "question about an action"}.get(kind, kind)
     raise Invalid(f"Run {run_id} has no open {wanted}{f' {pause_id}' if pause_id else ''}.")

@@ -128,6 +128,8 @@ def report(run: Run, saved: Saved) -> None:
     facts = [
         *(("Evidence", f"{each.kind}: {each.value}") for each in evidence),
         *(("Error", f"{error.error_code}: {error.reasoning}") for error in run.errors),
+        *(("Untraced", f"{place} stands on no page") for place in run.untraced[:_EVIDENCE]),
+        *(("Live", why) for why in run.live_steps[-_EVIDENCE:]),
         *(("Output", str(path)) for path in filter(None, [saved.output])),
         *(("File", str(path)) for path in saved.downloads),
         *(("Recording", str(path)) for path in saved.recordings),
@@ -173,7 +175,9 @@ def _summary(run: Run) -> str:
         when = f"in {(run.finished_at - run.created_at).total_seconds():.1f} s"
     attempt = f"attempt {run.attempt}" if run.attempt > 1 else None
     return ", ".join(
-        filter(None, [when, attempt, _MODES.get(run.mode or ""), _spending(run.usage)])
+        filter(
+            None, [when, attempt, _MODES.get(run.mode or ""), _spending(run.usage), _savings(run)]
+        )
     )
 
 
@@ -183,3 +187,9 @@ def _spending(usage: Usage) -> str:
         return f"{calls}, $0"
     cost = "price unknown" if usage.cost_usd is None else f"${usage.cost_usd:.4f}"
     return f"{calls}, {usage.input_tokens + usage.output_tokens:,} tokens, {cost}"
+
+
+def _savings(run: Run) -> str:
+    calls, cost = run.savings.model_calls, run.savings.cost_usd
+    money = f" and ${cost:.4f}" if cost else ""
+    return f"replay saved {counted(calls, 'call')}{money}" if calls else ""

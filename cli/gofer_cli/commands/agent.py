@@ -85,6 +85,7 @@ def run(
     as_json: AsJson = False,
     headed: Headed = False,
     no_replay: NoReplay = False,
+    ask: options.Ask = False,
     session: options.Session = None,
     profile: options.Profile = None,
     proxy: options.Proxy = None,
@@ -110,7 +111,12 @@ def run(
         running.perform(
             client,
             lambda: client.run_agent(
-                found.agent_id, given, headed=headed, disable_cache=no_replay, **browser
+                found.agent_id,
+                given,
+                headed=headed,
+                disable_cache=no_replay,
+                ask_person={} if ask else None,
+                **browser,
             ),
             out,
             as_json,

@@ -14,6 +14,9 @@ Headed = Annotated[bool, typer.Option("--headed", help="Show the browser.")]
 NoReplay = Annotated[
     bool, typer.Option("--no-replay", help="Run live, even if there is a routine.")
 ]
+Ask = Annotated[
+    bool, typer.Option("--ask", help="Pause for you at a CAPTCHA, an approval or a missing answer.")
+]
 Session = Annotated[str | None, typer.Option(metavar="ID", help="Use this open browser session.")]
 Profile = Annotated[str | None, typer.Option(metavar="NAME", help="Start from this profile.")]
 Proxy = Annotated[

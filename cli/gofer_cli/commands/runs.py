@@ -114,6 +114,18 @@ def reject(
 
 
 @app.command()
+def answer(
+    run_id: RunId,
+    text: Annotated[str, typer.Argument(help="What it asked for, if anything.")] = "",
+    stop: Annotated[bool, typer.Option("--stop", help="End the run instead.")] = False,
+    pause_id: PauseId = None,
+    as_json: AsJson = False,
+) -> None:
+    """Answer a run's call for help, and let it go on."""
+    _answer(run_id, "help", pause_id, not stop, text, as_json)
+
+
+@app.command()
 def resolve(
     run_id: RunId,
     happened: Annotated[bool, typer.Option("--happened", help="The run goes on.")] = False,

@@ -1,12 +1,14 @@
 """Stored routines: the versions of each task's routine, of which at most one is active."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 
+from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_common.contracts.actions import Goto
-from gofer_common.contracts.routine import Routine
+from gofer_common.contracts.llm import Spending
+from gofer_common.contracts.routine import Routine, RoutineTask
 from gofer_common.db import Database, lock, owned
 from gofer_common.errors import ConflictError, NotFoundError
 from gofer_common.ids import new_id
@@ -15,16 +17,31 @@ from gofer_common.places import origin
 from gofer_common.tables import RoutineVersion
 
 
-async def active(db: Database, org_id: str, key: str) -> RoutineVersion | None:
-    return await db.first(
-        owned(RoutineVersion, org_id).where(
-            RoutineVersion.key == key, RoutineVersion.status == "active"
-        )
+async def active(
+    db: Database, org_id: str, task: RoutineTask, inputs: Mapping[str, str]
+) -> RoutineVersion | None:
+    """The routine for these inputs that fixes the fewest of them."""
+    candidates = owned(RoutineVersion, org_id).where(RoutineVersion.status == "active")
+    general = await db.first(candidates.where(RoutineVersion.key == task.key))
+    if general or not inputs:
+        return general
+    kinds = select(RoutineVersion.fixed).where(
+        RoutineVersion.org_id == org_id, RoutineVersion.family == task.key
     )
+    keys = [
+        task.model_copy(update={"fixed": {name: inputs.get(name) for name in names.split()}}).key
+        for names in await db.all(kinds.distinct())
+    ]
+    found = await db.all(candidates.where(col(RoutineVersion.key).in_(keys)))
+    return min(found, key=lambda row: len(row.fixed.split()), default=None)
 
 
 async def save(
-    db: Database, org_id: str, routine: Routine, source_run_id: str | None
+    db: Database,
+    org_id: str,
+    routine: Routine,
+    source_run_id: str | None,
+    spent: Spending | None = None,
 ) -> RoutineVersion:
     """Make `routine` the active version, unless a run learned it and it needs approval."""
     key, body = routine.task.key, routine.model_dump(mode="json")
@@ -34,6 +51,9 @@ async def save(
             id=new_id("rt"),
             org_id=org_id,
             key=key,
+            family=routine.task.family if routine.task.fixed else None,
+            fixed=" ".join(sorted(routine.task.fixed)),
+            spent=spent.model_dump() if spent else None,
             version=max((v.version for v in versions), default=0) + 1,
             status="active",
             body=body,
@@ -64,7 +84,7 @@ def widening(trusted: Routine, learned: Routine) -> str | None:
         f"{does} {', '.join(sorted(added))}"
         for does, places in (
             ("goes to", _origins),
-            ("types a password on", _password_pages),
+            ("types a secret on", _secret_pages),
             ("commits on", _commit_pages),
         )
         if (added := places(learned) - places(trusted))
@@ -74,22 +94,22 @@ def widening(trusted: Routine, learned: Routine) -> str | None:
 
 def _origins(routine: Routine) -> set[str]:
     places = [routine.task.url or "", routine.finish.page if routine.finish else ""]
-    places += [step.page for step in routine.steps]
-    places += [step.action.url for step in routine.steps if isinstance(step.action, Goto)]
+    places += [step.page for step in routine.recorded_steps]
+    places += [step.action.url for step in routine.recorded_steps if isinstance(step.action, Goto)]
     return set(map(origin, places)) - {""}
 
 
-def _password_pages(routine: Routine) -> set[str]:
+def _secret_pages(routine: Routine) -> set[str]:
     return {
         step.page
-        for step in routine.steps
+        for step in routine.recorded_steps
         for _, field in PLACEHOLDER.findall(step.action.model_dump_json())
         if field in MASKED
     }
 
 
 def _commit_pages(routine: Routine) -> set[str]:
-    return {step.page for step in routine.steps if step.effect.commits}
+    return {step.page for step in routine.recorded_steps if step.effect.commits}
 
 
 def _activate(chosen: RoutineVersion, versions: list[RoutineVersion]) -> None:

@@ -7,6 +7,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import reduce
 from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, JsonValue
@@ -16,12 +17,22 @@ from sqlmodel import col
 
 from gofer_common import links
 from gofer_common.contracts.agent import Evidence, FinalStatus, MappedError
+from gofer_common.contracts.llm import Spending
 from gofer_common.db import Database, owned
 from gofer_common.packing import Packed
 from gofer_common.platform import Platform
 from gofer_common.settings import Settings
 from gofer_common.store import Store
-from gofer_common.tables import Artifact, BlockRun, JournalEntry, ModelCall, Pause, Run, now
+from gofer_common.tables import (
+    Artifact,
+    BlockRun,
+    BrowserSession,
+    JournalEntry,
+    ModelCall,
+    Pause,
+    Run,
+    now,
+)
 
 FINAL_STATUSES: tuple[str, ...] = get_args(FinalStatus)
 _SCREENSHOTS = 10
@@ -63,6 +74,7 @@ class PauseView(BaseModel):
     created_at: datetime
     expires_at: datetime
     url: str | None  # while it is open
+    live_url: str | None  # then too: the run's browser, to watch or take over
     answer: str | None
     comment: str | None
     answered_at: datetime | None
@@ -102,7 +114,10 @@ class RunView(BaseModel):
     mode: Literal["live", "replay", "mixed"] | None  # None until a browser block has ended
     routine_id: str | None
     learned_routine_id: str | None
+    live_steps: list[str]
+    untraced: list[str]
     usage: Usage
+    savings: Spending  # by replays, against the runs that they were learned from
     trace_id: str | None
 
 
@@ -191,7 +206,10 @@ def render(settings: Settings, run: Run, progress: Progress | None = None) -> Ru
         mode="mixed" if len(modes) > 1 else next(iter(modes), None),
         routine_id=next(iter(reported("routine_id")), None),
         learned_routine_id=next(iter(reported("learned_routine_id")), None),
+        live_steps=[each for found in reported("live_steps") for each in found][-_EVIDENCE:],
+        untraced=[each for found in reported("untraced") for each in found][-_EVIDENCE:],
         usage=progress.usage or Usage(),
+        savings=reduce(Spending.plus, map(Spending.model_validate, reported("saved")), Spending()),
         trace_id=run.traceparent.split("-")[1] if run.traceparent else None,
     )
 
@@ -210,8 +228,22 @@ async def pauses(platform: Platform, run: Run, only_open: bool = False) -> list[
     for row in (await platform.db.execute(query)).mappings():
         pause = Pause(**row)
         url = links.pause_url(platform.settings, pause) if pause.answer is None else None
-        views.append(PauseView(pause_id=pause.id, block_label=row["label"], url=url, **row))
+        live = await live_url(platform, pause) if url else None
+        label = row["label"]
+        views.append(PauseView(pause_id=pause.id, block_label=label, url=url, live_url=live, **row))
     return views
+
+
+async def live_url(platform: Platform, pause: Pause) -> str | None:
+    """Whoever is asked for help may use the browser. An approver may not."""
+    if pause.kind != "help":
+        return None
+    session = await platform.db.first(
+        owned(BrowserSession, pause.org_id).where(
+            BrowserSession.lane == pause.workflow_id, col(BrowserSession.closed_at).is_(None)
+        )
+    )
+    return links.live_url(platform.settings, session, pause.expires_at) if session else None
 
 
 async def output_json(store: Store, packed: Packed | None) -> bytes:

@@ -57,6 +57,8 @@ class Gofer:
         totp_url: str | None = None,
         disable_cache: bool = False,
         ai_fallback: bool = True,
+        engine: str | None = None,
+        ask_person: Mapping[str, Any] | None = None,
         headed: bool = False,
         **browser: Unpack[BrowserOptions],
     ) -> Run:
@@ -75,6 +77,8 @@ class Gofer:
             "totp_url": totp_url,
             "disable_cache": disable_cache,
             "ai_fallback": ai_fallback,
+            "engine": engine,
+            "ask_person": ask_person,
             "headed": headed,
             **browser,
         }
@@ -86,6 +90,7 @@ class Gofer:
         inputs: Mapping[str, Any] | None = None,
         *,
         title: str | None = None,
+        ask_person: Mapping[str, Any] | None = None,
         webhook_url: str | None = None,
         disable_cache: bool = False,
         headed: bool = False,
@@ -96,6 +101,7 @@ class Gofer:
             "agent_id": agent_id,
             "parameters": dict(inputs or {}),
             "title": title,
+            "ask_person": ask_person,
             "webhook_url": webhook_url,
             "disable_cache": disable_cache,
             "headed": headed,

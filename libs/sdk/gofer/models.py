@@ -37,8 +37,15 @@ class Usage(Model):
     cost_usd: float | None
 
 
+class Savings(Model):
+    model_calls: int
+    input_tokens: int
+    output_tokens: int
+    cost_usd: float
+
+
 class Pause(Model):
-    """A question for a person. `kind` is approval or unknown_action."""
+    """A question for a person. `kind` is approval, help or unknown_action."""
 
     pause_id: str
     run_id: str
@@ -49,6 +56,7 @@ class Pause(Model):
     block_label: str
     expires_at: datetime
     url: str | None  # while it is open
+    live_url: str | None  # of a call for help: the run's browser
     answer: str | None
     comment: str | None
 
@@ -81,7 +89,10 @@ class Run(RunSummary):
     mode: str | None
     routine_id: str | None
     learned_routine_id: str | None
+    live_steps: list[str]  # what a replay left to the model, and why
+    untraced: list[str]  # the places in the output whose values stood on no page
     usage: Usage
+    savings: Savings
 
 
 class BlockRun(Model):

@@ -25,6 +25,7 @@ from gofer_api.limits import Limits
 from gofer_api.runs import (
     again,
     cancel,
+    errands,
     pause_page,
     pauses,
     reading,
@@ -35,7 +36,7 @@ from gofer_api.runs import (
 )
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
-_OF_AGENTS = (vaults, schedules, agents, browsers, again, pauses, helpers)
+_OF_AGENTS = (errands, vaults, schedules, agents, browsers, again, pauses, helpers)
 
 
 def create_app(context: Context) -> FastAPI:

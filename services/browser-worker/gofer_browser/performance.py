@@ -75,6 +75,8 @@ class Performance:
             await hand.ask("revertedField")
         if action.may_commit or (session.witness.first is None and action.do != "goto"):
             await session.witness.before(act.command_id)
+        if action.may_commit:
+            session.sends.next_click()
         if action.may_commit and not act.repeatable:
             await session.sends.arm(act.command_id, session.secrets.scrub_message(outcome))
 

@@ -22,7 +22,6 @@ class Sends:
 
     async def arm(self, command_id: str, known: Outcome) -> None:
         """Until the journal says "started", a later try knows for sure that nothing was sent."""
-        self._silent = None
         armed = await self._db.execute(
             update(JournalEntry)
             .where(col(JournalEntry.id) == command_id, col(JournalEntry.state) == "intended")
@@ -35,6 +34,10 @@ class Sends:
     def stayed_silent(self, command_id: str, fingerprint: str) -> None:
         """A click has sent nothing yet. A timer or an animation may still send for it."""
         self._silent = (command_id, fingerprint, time.monotonic() + _LATE_S)
+
+    def next_click(self) -> None:
+        """What is sent from now on is its doing."""
+        self._silent = None
 
     def on_write(self) -> None:
         silent, self._silent = self._silent, None

@@ -13,7 +13,7 @@ from sqlmodel import col
 
 from gofer_common import config
 from gofer_common.config_names import SECRET_NAMES
-from gofer_common.contracts.llm import Completion, Prompt, RouteInfo, RouteQuery
+from gofer_common.contracts.llm import Completion, Prompt, RouteInfo, RouteQuery, Spending
 from gofer_common.errors import InvalidError, NotFoundError, SupersededError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
@@ -55,7 +55,9 @@ class Gateway:
             await self._db.add(row)
             span.set_attributes(_usage(row))
         cut_off = answer.finish_reason == "length"
-        return Completion(text=answer.text, model=answer.model, cut_off=cut_off)
+        used = row.model_dump(include=set(Spending.model_fields), exclude_none=True)
+        spent = Spending() if row.from_cache else Spending(model_calls=1, **used)
+        return Completion(text=answer.text, model=answer.model, cut_off=cut_off, spent=spent)
 
     async def _while_wanted(self, prompt: Prompt) -> Answer:
         await self._check_run(prompt)

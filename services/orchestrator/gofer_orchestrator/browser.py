@@ -21,6 +21,7 @@ class Browser:
     ) -> None:
         self.id = session_id
         self.start_url = "about:blank"  # where the page was when the block took over
+        self.begun: dict[str, Any] = {}  # what the block told it
         self._platform = platform
         self._org_id = org_id
         self._worker_id = worker_id
@@ -40,6 +41,7 @@ class Browser:
             raise
 
     async def begin(self, fields: dict[str, Any]) -> None:
+        self.begun = fields
         self.start_url = (await self.call(browser.BEGIN, **fields)).url
 
     async def close(self) -> None:

@@ -74,8 +74,12 @@ class Context:
         if needs_page and not self.has_page:
             raise InvalidError("No page is open. Give this block a url, or open one before it.")
         offer = await offered_secrets.of_block(self)
-        begin = {"codes": offer.codes, "passkeys": offer.passkeys, **begin}
-        begin = {"run_id": self.run.id, "logins": self.variables.logins, **begin}
+        begin |= {
+            "codes": offer.codes,
+            "passkeys": offer.passkeys,
+            "logins": dict(self.variables.logins),
+        }
+        begin |= {"run_id": self.run.id, "block_run_id": self.row.id}
         session = await sessions.find(
             self.platform, self.run.org_id, self.lane, self.row.epoch, begin
         )

@@ -32,6 +32,7 @@ class Model:
     def __init__(
         self, platform: Platform, org_id: str, run_id: str | None, route: str | None
     ) -> None:
+        self.spent = llm.Spending()
         self._platform = platform
         self._org_id = org_id
         self._run_id = run_id
@@ -69,6 +70,7 @@ class Model:
                 pure=pure and not repair,
             )
             reply = await self._platform.bus.call(llm.COMPLETE, prompt, timeout_s=self._deadline_s)
+            self.spent = self.spent.plus(reply.spent)
             if whole and reply.cut_off:
                 raise CutOffError("The reply doesn't fit within the model's output limit.")
             try:

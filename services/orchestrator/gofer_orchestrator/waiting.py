@@ -24,7 +24,7 @@ class WaitingError(Exception):
 
 @dataclass(frozen=True)
 class Question:
-    kind: Literal["approval", "unknown_action"]
+    kind: Literal["approval", "unknown_action", "help"]
     text: str
     yes_label: str
     no_label: str

@@ -5,14 +5,26 @@ The orchestrator owns the types of block. To every other service a block is a JS
 
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue, model_validator
+from pydantic import BaseModel, Field, JsonValue, field_validator, model_validator
 
+from gofer_common import mail_addresses
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.browser_options import BrowserOptions
+from gofer_common.contracts.llm import Spending
+from gofer_common.errors import InvalidError
 
 FinalStatus = Literal["completed", "failed", "terminated", "canceled", "timed_out"]
 InputType = Literal["string", "integer", "float", "boolean", "json", "file_url", "credential_id"]
 
+EngineName = Literal[
+    "skyvern-1.0",
+    "skyvern-2.0",
+    "skyvern-3.0",
+    "openai-cua",
+    "anthropic-cua",
+    "ui-tars",
+    "yutori-navigator",
+]
 DEFAULT_MINUTES = 240
 MAX_MINUTES = 480
 
@@ -188,6 +200,23 @@ class AgentDefinition(BaseModel):
     retry_policy: RetryPolicy | None = None
 
 
+class AskPerson(BaseModel):
+    """With this set, a run that needs a person pauses. Its event stream always announces that."""
+
+    timeout_seconds: int = Field(default=1800, ge=1, le=24 * 3600)
+    recipients: list[str] = Field(default=[], max_length=50)  # are emailed the question
+    webhook_url: str | None = None  # is sent the paused run
+
+    @field_validator("recipients")
+    @classmethod
+    def _are_addresses(cls, recipients: list[str]) -> list[str]:
+        try:
+            mail_addresses.parse("\n".join(recipients), "recipients")
+        except InvalidError as error:
+            raise ValueError(str(error)) from None
+        return recipients
+
+
 class ModelChoice(BaseModel):
     model_name: str | None = None  # a route of the gateway
 
@@ -211,6 +240,7 @@ class Agent(BrowserOptions):
     persist_browser_session: bool = False  # each run starts from what the last good one left
     reuse_browser_session: bool = False  # its runs take turns in one browser that stays open
     browser_profile_key: str | None = None  # a template; each key has its own profile and session
+    ask_person: AskPerson | None = None
 
 
 class RunSpec(BaseModel):
@@ -291,6 +321,9 @@ class BlockResult(BaseModel):
     mode: Literal["live", "replay", "mixed"] | None = None  # of a block that drives the browser
     routine_id: str | None = None  # the routine that was replayed
     learned_routine_id: str | None = None
+    live_steps: list[str] = []  # of a replay: what the model was asked to do, and why
+    saved: Spending | None = None  # by a replay, against the run that it was learned from
+    untraced: list[str] = []  # the places in the output whose values stood on no page
     branch: str | None = None  # the label that a conditional chose
     # How far a failure reaches, whatever the block's own failure handling says: with "body", the
     # blocks after it never run, though its loop may go to the next item; with "run", nothing does.

@@ -22,10 +22,22 @@ class Prompt(Request):
     pure: bool = False  # the reply depends on the prompt alone, so the tenant's cache may serve it
 
 
+class Spending(Message):
+    model_calls: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float = 0  # of the calls whose model has a known price
+
+    def plus(self, other: "Spending", sign: int = 1) -> "Spending":
+        """No part goes below zero."""
+        return Spending(**{n: max(0, round(v + sign * getattr(other, n), 8)) for n, v in self})
+
+
 class Completion(Message):
     text: str
     model: str
     cut_off: bool = False  # the reply reached the model's output limit
+    spent: Spending = Spending()
 
 
 class RouteQuery(Request):

@@ -9,6 +9,11 @@ from pydantic import BaseModel, Field, JsonValue, model_validator
 from gofer_common.contracts.actions import Action
 
 MAX_STEPS = 1000
+MAX_DETOURS = 20
+
+
+# For each input that stands in a text as `${name}`: its formats, from `writing.WRITERS`.
+Uses = dict[str, list[str]]
 
 
 class Strict(BaseModel, extra="forbid"):
@@ -51,6 +56,7 @@ class Target(Strict):
     near: list[str] = []  # text of its card or list item, when others have the same name
     notice: str = ""  # how the text of the banner that it dismisses begins
     row: Row | None = None
+    exact: bool = False  # its texts are an input's, so punctuation counts: C is not C++
     frames: list[str] = []  # the names of the frames around it, outermost first
     form: list[str] | None = None  # the fields that it submits; a new one stops the replay
 
@@ -67,12 +73,26 @@ class Step(Strict):
     target: Target | None = None
     repeatable: bool = False
     effect: Effect = Effect()
+    uses: Uses = {}
 
     @model_validator(mode="after")
     def _targeted(self) -> Self:
         if self.action.ref is not None or (self.action.needs_element and self.target is None):
             raise ValueError("a step names its element by a target, not a ref")
         return self
+
+
+class LiveStep(Strict):
+    """Work that can't be derived. The model does it, and then hands back."""
+
+    live: str  # what it was, and why
+
+
+class Detour(Strict):
+    """Steps that are needed only sometimes, and are taken when their first target is there."""
+
+    steps: list[Step] = Field(min_length=1, max_length=20)
+    signs_in: bool = False  # so it is taken at once; any other only when it is in the way
 
 
 class Reading(Strict):
@@ -100,6 +120,8 @@ class Finish(Strict):
     files: list[str] = []  # the extension of each file that must have been downloaded
     fresh: bool = True  # some evidence must have appeared through the run's own actions
     extractor: Extractor | None = None
+    uses: Uses = {}
+    other_pages: list[str] = []  # where else a sign-in has been seen to end
     acted: bool = False  # the task was the steps themselves, whose effects were each checked
 
     @model_validator(mode="after")
@@ -112,13 +134,21 @@ class Finish(Strict):
 class RoutineTask(Strict):
     """The task that a routine does. A run replays it only if all of this is the same."""
 
-    goal: str
+    goal: str  # with `${name}` for each input
     url: str | None = None
-    kind: Literal["task", "action", "download", "extraction"] = "task"  # what ends it
+    kind: Literal["task", "action", "download", "extraction", "login"] = "task"  # what ends it
     data_schema: JsonValue = None
     error_code_mapping: dict[str, str] = {}
     logins: int = 0  # how many credentials it is given
     files: list[str] = []  # the names of the files that it is given
+    inputs: list[str] = []
+    # The inputs whose part in the run is not known, with the only values that it replays for.
+    fixed: dict[str, str] = {}
+
+    @property
+    def family(self) -> str:
+        """Shared by the routines that differ only in their fixed inputs."""
+        return self.model_copy(update={"fixed": {}}).key
 
     @property
     def key(self) -> str:
@@ -128,8 +158,15 @@ class RoutineTask(Strict):
 
 
 class Routine(Strict):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # 2 added inputs, live steps and detours
     task: RoutineTask
-    steps: list[Step] = Field(max_length=MAX_STEPS)
+    steps: list[Step | LiveStep] = Field(max_length=MAX_STEPS)
+    detours: list[Detour] = Field([], max_length=MAX_DETOURS)
     finish: Finish | None = None
     live_because: str | None = None  # with no finish: why the model takes over after the steps
+
+    @property
+    def recorded_steps(self) -> list[Step]:
+        """All that it may do with no model."""
+        main = [step for step in self.steps if isinstance(step, Step)]
+        return [*main, *(step for detour in self.detours for step in detour.steps)]

@@ -60,9 +60,15 @@ class RoutineVersion(Owned, table=True):
     """Only `status` ever changes."""
 
     __tablename__ = "routines"
-    __table_args__ = (Index("routine_versions", "org_id", "key", "version", unique=True),)
+    __table_args__ = (
+        Index("routine_versions", "org_id", "key", "version", unique=True),
+        Index("routine_families", "org_id", "family"),
+    )
 
     key: str  # RoutineTask.key
+    family: str | None = None  # RoutineTask.family, if it has fixed inputs
+    fixed: str = ""  # their names, with spaces between
+    spent: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # a Spending: on learning it
     version: int
     status: str  # "active", "held" or "superseded"
     held_because: str | None = Field(default=None, sa_type=Prose)

@@ -83,7 +83,7 @@ async def run_agent(
             "x-max-steps-override is not supported for agents. Set a block's max_steps_per_run."
         )
     overrides = body.model_dump(
-        include={"max_elapsed_time_minutes", "ai_fallback"}, exclude_none=True
+        include={"max_elapsed_time_minutes", "ai_fallback", "ask_person"}, exclude_none=True
     )
     try:
         run = await agent_runs.prepare(

@@ -12,7 +12,7 @@ from sqlmodel import select
 
 from gofer_api.context import AppContext, AppPlatform
 from gofer_api.runs import pauses
-from gofer_common import links
+from gofer_common import links, run_view
 from gofer_common.db import owned
 from gofer_common.errors import ConflictError
 from gofer_common.platform import Platform
@@ -44,7 +44,11 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "x-robots-tag": "noindex",
 }
-_HEADINGS = {"approval": "Approval needed", "unknown_action": "Did this happen?"}
+_HEADINGS = {
+    "approval": "Approval needed",
+    "unknown_action": "Did this happen?",
+    "help": "Help needed",
+}
 
 router = APIRouter(prefix="/pauses", include_in_schema=False)
 
@@ -96,11 +100,15 @@ async def answer_by_link(
 async def _question(platform: Platform, pause: Pause) -> HTMLResponse:
     title = await platform.db.first(select(Run.title).where(Run.id == pause.run_id)) or ""
     kind = escape(pause.kind)
+    live = await run_view.live_url(platform, pause)
+    browser = (
+        f'<p><a href="{escape(live)}" target="_blank">Open its browser</a></p>' if live else ""
+    )
     return _page(
         _HEADINGS[pause.kind],
-        f"""<p>{escape(pause.question)}</p>
+        f"""<p>{escape(pause.question)}</p>{browser}
 <form method="post">
-<label>Comment (optional)
+<label>{"Your answer, if it needs one" if pause.kind == "help" else "Comment (optional)"}
 <textarea name="comment" rows="3" maxlength="{pauses.MAX_COMMENT_CHARS}"></textarea></label>
 <div><button class="{kind}" name="answer" value="yes">{escape(pause.yes_label)}</button>
 <button class="{kind}" name="answer" value="no">{escape(pause.no_label)}</button></div>

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, StringConstraints, ValidationInfo, field_validator
 
 from gofer_api.wire import Body, web_address
+from gofer_common.contracts.agent import AskPerson
 from gofer_common.contracts.browser_options import BrowserOptions
 
 Short = Annotated[str, StringConstraints(max_length=2000)]
@@ -24,6 +25,7 @@ class RunRequest(Body, BrowserOptions):
     run_with: Literal["agent", "code"] = Field("agent", description="Either replays a routine.")
 
     disable_cache: bool = Field(False, description="Don't replay a routine.")
+    ask_person: AskPerson | None = Field(None, description="Pause when a person is needed.")
     headed: bool = Field(False, description="Show the browser on the worker's screen.")
 
     @field_validator("webhook_url", "totp_url")

@@ -9,7 +9,15 @@ from gofer_common.places import urls_in
 
 MAX_PROMPT_CHARS = 100_000
 MAX_STEPS = 500
-RUN_TYPES = {"skyvern-1.0": "task_v1", "skyvern-3.0": "task_v3"}
+RUN_TYPES = {
+    "skyvern-1.0": "task_v1",
+    "skyvern-2.0": "task_v2",
+    "skyvern-3.0": "task_v3",
+    "openai-cua": "openai_cua",
+    "anthropic-cua": "anthropic_cua",
+    "ui-tars": "ui_tars",
+    "yutori-navigator": "yutori_navigator",
+}
 
 
 class ModelChoice(Body):
@@ -46,8 +54,8 @@ class TaskRequest(RunRequest):
     def _known_engine(cls, engine: str) -> str:
         if engine not in RUN_TYPES:
             raise InvalidError(
-                f"Gofer does not support the engine {engine[:100]!r} yet. "
-                f"Leave engine out, or use {' or '.join(RUN_TYPES)}."
+                f"There is no engine {engine[:100]!r}. "
+                f"Leave engine out, or use {', '.join(RUN_TYPES)}."
             )
         return engine
 

@@ -42,7 +42,7 @@ async def run_task(
     max_steps = x_max_steps_override or body.max_steps
     spec = await _spec(context.platform, caller.org_id, body, max_steps)
     run = Run(
-        id=new_id("tsk"),
+        id=new_id("tsk_v2" if body.engine == "skyvern-2.0" else "tsk"),
         org_id=caller.org_id,
         run_type=RUN_TYPES[body.engine],
         title=spec.agent.title,
@@ -73,6 +73,8 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         "label": "task",
         "navigation_goal": body.prompt,
         "url": body.url,
+        "engine": body.engine,
+        "engine_pinned": True,
         "data_schema": schema,
         "error_code_mapping": body.error_code_mapping,
         "max_steps_per_run": max_steps,
@@ -83,6 +85,7 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         workflow_definition=AgentDefinition(parameters=[*logins], blocks=[block]),
         model=ModelChoice(model_name=body.model.model_name or None),
         ai_fallback=body.ai_fallback,
+        ask_person=body.ask_person,
         **body.code_settings,
     )
     return RunSpec(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
 from gofer_common.contracts import actions
-from gofer_common.contracts.routine import Finish, Routine, Rule, Step, Target
+from gofer_common.contracts.routine import Finish, LiveStep, Routine, Rule, Step, Target
 from gofer_common.errors import InvalidError
 from gofer_common.placeholders import ANY_FIELD, MASKED, ONE_TIME, PLACEHOLDER
 from gofer_common.places import origin
@@ -28,7 +28,10 @@ class _Code:
 def write(routine: Routine) -> str:
     environment: dict[str, str] = {}  # each variable -> the password that it replaces, if any
     body = []
-    for number, step in enumerate(routine.steps, 1):
+    sign_ins = [step for each in routine.detours if each.signs_in for step in each.steps]
+    for number, step in enumerate([*sign_ins, *routine.steps], 1):
+        if isinstance(step, LiveStep) or step.uses:
+            raise InvalidError(f"Step {number} needs the model or an input, which a script lacks.")
         if any(it in ONE_TIME for _, it in PLACEHOLDER.findall(step.action.model_dump_json())):
             raise InvalidError(
                 f"Step {number} needs a one-time code or link, which a script has no way to get."

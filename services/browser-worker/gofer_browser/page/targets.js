@@ -5,7 +5,8 @@ const ONE_TIME = /csrf|xsrf|token|nonce|viewstate|validation|time|idempot|captch
 const LOOKS_LIKE_DATA = /\d{3}|\d[./-]\d/;
 
 // "Inbox (3)" is the same link as "Inbox (4)".
-const nameKey = (name) => keyOf(name.replace(/\s*\(\d+\)$/, ""));
+const withoutCount = (name) => name.replace(/\s*\(\d+\)$/, "");
+const nameKey = (name) => keyOf(withoutCount(name));
 
 function sectionOf({ el }) {
   const section = closestAcross(parentOf(el), (node) => node.matches(SECTION));
@@ -61,15 +62,17 @@ function noticeOf(control) {
 
 function locate(page, target) {
   const anyName = target.row && !target.name;
+  const same = target.exact ? (a, b) => tidy(a).toLowerCase() === tidy(b).toLowerCase() : sameText;
+  const named = ({ name }) => (target.exact ? same(withoutCount(name), withoutCount(target.name)) : nameKey(name) === nameKey(target.name));
   const found = page.controls.filter((control) => {
-    if (control.role !== target.role || !(anyName || nameKey(control.name) === nameKey(target.name))) return false;
+    if (control.role !== target.role || !(anyName || named(control))) return false;
     if (target.section && !sameText(sectionOf(control), target.section)) return false;
     if (target.notice && noticeOf(control) !== target.notice) return false;
     if (target.row) return inRow(page, control, target.row);
     if (!target.near.length) return true;
     const item = itemOf(control);
     const fragments = item ? fragmentsOf(item) : [];
-    return target.near.every((text) => fragments.some((fragment) => sameText(fragment, text)));
+    return target.near.every((text) => fragments.some((fragment) => same(fragment, text)));
   });
   return found.filter((control, index) => !index || !doTheSame(found[0], control));
 }

@@ -78,7 +78,7 @@ class Task(_GoalBlock):
 
 
 class TaskV2(BrowserBlock):
-    """Browser Task v2: a prompt, with a summary in the output."""
+    """Browser Task v2: a prompt for the planner (`skyvern-2.0`), with a summary in the output."""
 
     block_type: Literal["task_v2"] = "task_v2"
     prompt: Text = Field(min_length=1)
@@ -90,7 +90,7 @@ class TaskV2(BrowserBlock):
 
     async def run(self, ctx: Context) -> BlockResult:
         steps = min(self.max_steps, self.max_iterations)
-        result = await self.pursue(ctx, self.prompt, max_steps=steps)
+        result = await self.pursue(ctx, self.prompt, max_steps=steps, engine="skyvern-2.0")
         proven = "; ".join(evidence.value for evidence in result.evidence)
         result.output["summary"] = result.failure_reason or proven
         return result

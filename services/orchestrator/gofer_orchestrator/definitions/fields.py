@@ -50,8 +50,7 @@ class Fitter:
             if value is None or (value == "" and key != "default_value"):
                 continue
             if skyvern_format.is_unavailable(model, key, value):
-                setting = f"The engine {value}" if key == "engine" else f"This {key}"
-                self.report.fault(here, f"{setting} is not available yet.", f"Remove {key}.")
+                self.report.fault(here, f"This {key} is not available yet.", f"Remove {key}.")
                 continue
             if key not in model.model_fields:
                 key = self._unknown(model, raw, here)

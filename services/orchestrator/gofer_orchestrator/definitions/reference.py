@@ -19,7 +19,7 @@ from gofer_orchestrator.blocks.conditional import Branch
 from gofer_orchestrator.blocks.loop import MAX_BODY, MAX_ITERATIONS
 from gofer_orchestrator.definitions.check import MAX_PARAMETERS
 from gofer_orchestrator.definitions.reading import MAX_BYTES
-from gofer_orchestrator.definitions.skyvern_format import LATER_BLOCKS, LATER_PARAMETERS
+from gofer_orchestrator.definitions.skyvern_format import LATER_PARAMETERS
 from gofer_orchestrator.definitions.tree import MAX_BLOCKS, MAX_LOOP_DEPTH
 
 _OPENING = """\
@@ -57,10 +57,8 @@ Saving, and `gofer agent check`, report every fault at once, with its line and a
 
 Not available yet, and refused by name:
 
-- Blocks: {", ".join(f"`{name}`" for name in LATER_BLOCKS)}.
 - Parameters: {", ".join(f"`{name}`" for name in LATER_PARAMETERS)}.
-- Settings: `pin_saved_session_ip`, a block's own `browser_session_id`,
-  and the computer-use engines.
+- Settings: `pin_saved_session_ip`, and a block's own `browser_session_id`.
 
 ## Limits
 

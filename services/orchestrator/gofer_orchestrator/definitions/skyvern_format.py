@@ -9,7 +9,6 @@ from gofer_orchestrator.blocks.base import Block
 from gofer_orchestrator.blocks.code import Code
 from gofer_orchestrator.blocks.conditional import Branch
 
-LATER_BLOCKS = ("login",)
 LATER_PARAMETERS = ("azure_secret",)
 # Settings that Gofer can't honour yet, with the values, beside empty ones, that ask for nothing.
 _LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
@@ -18,7 +17,6 @@ _LATER_SETTINGS: dict[type[BaseModel], dict[str, tuple[Any, ...]]] = {
         "browser_session_id": (),
     },
 }
-_LATER_ENGINES = ("openai-cua", "anthropic-cua", "ui-tars", "yutori-navigator")
 
 _STAMPS = ("created_at", "modified_at", "deleted_at", "workflow_id")
 _MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
@@ -59,8 +57,6 @@ def silent_keys(model: type[BaseModel]) -> set[str]:
 
 
 def is_unavailable(model: type[BaseModel], key: str, value: Any) -> bool:
-    if key == "engine":
-        return value in _LATER_ENGINES
     settings = _later_settings(model)
     return key in settings and bool(value) and value not in settings[key]
 

@@ -8,7 +8,6 @@ from gofer_orchestrator.blocks import BLOCKS
 from gofer_orchestrator.blocks.base import Block
 from gofer_orchestrator.definitions.fields import Fitter, Use, choose
 from gofer_orchestrator.definitions.report import Path, Report
-from gofer_orchestrator.definitions.skyvern_format import LATER_BLOCKS
 
 MAX_BLOCKS = 500
 MAX_LOOP_DEPTH = 10
@@ -80,7 +79,7 @@ def read_blocks(listed: Any, path: Path, report: Report, depth: int = 0) -> list
 def _read_block(raw: dict[str, Any], path: Path, report: Report, depth: int) -> Node:
     kind = BLOCKS.get(_text(raw.get("block_type")) or "")
     if kind is None:
-        fault = choose(raw.get("block_type"), BLOCKS, LATER_BLOCKS, "block")
+        fault = choose(raw.get("block_type"), BLOCKS, (), "block")
         report.fault((*path, "block_type"), *fault)
         node = Node(path, raw)
     else:

@@ -9,10 +9,12 @@ from gofer_common.contracts.agent import BlockResult, Evidence
 from gofer_common.contracts.browser import Outcome
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.commits import CONFIRMED
+from gofer_orchestrator.engine import sign_in
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.journal import outcome_of
 
 _MARKUP = re.compile(r"\[[a-z]?\d+\] \w+ ?|^\(shown briefly:")
+_TALK = ("done", "plan", "verdict", "sub_goal")
 _ENTRY_KINDS = ("fill", "select", "check", "upload")
 
 
@@ -26,6 +28,7 @@ class Findings:
     missing: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # shown or answered since the last commit
     committed: bool = False  # by a submit; a field that saves itself may show nothing new
+    signed_in: bool = False  # that submit was only a sign-in
     unfinished: bool = False  # a form is waiting, or was filled and not sent
 
     @property
@@ -35,18 +38,25 @@ class Findings:
 
 async def gather(bench: Workbench, claims: list[str], replayed: bool = False) -> Findings:
     """Look for each claim: the name of a downloaded file, the page's address, or a quote."""
-    last = next(reversed(bench.journal.commits), None)
+    is_login = bench.job.kind == "login"
+    last = None if is_login else next(reversed(bench.journal.commits), None)
     # The page that followed an earlier try's commit may be gone; the journal has what it showed.
     recalled = outcome_of(last) if last and last.epoch != bench.ctx.row.epoch else Outcome()
     texts = [_MARKUP.sub("", claim) for claim in claims]
     seen = await bench.browser.call(
-        browser.VERIFY, quotes=texts, since=last and last.id, patient=replayed, whole_lines=replayed
+        browser.VERIFY,
+        quotes=texts,
+        since=last and last.id,
+        patient=replayed,
+        whole_lines=replayed and not is_login,
+        any_one=is_login,
     )
     findings = Findings(
         seen.url,
         seen.url_is_fresh,
         list(seen.files),
         committed=last is not None and last.kind not in _ENTRY_KINDS,
+        signed_in=bool(last and sign_in.pending(bench.journal.entries[: last.position - 1])),
     )
     for claim, text, sighting in zip(claims, texts, seen.sightings, strict=True):
         named = [name for name in seen.files if name in claim]
@@ -72,8 +82,10 @@ async def gather(bench: Workbench, claims: list[str], replayed: bool = False) ->
         findings.errors = seen.errors or recalled.errors or _status_errors(outcome_of(last))
         if status := outcome_of(last).rejected:
             findings.errors.append(f"the site answered HTTP {status} to {last.summary}")
+    if is_login and seen.asks_password:
+        findings.errors.append("the page still asks for a password")
     later = [e for e in bench.journal.entries if not last or e.position > last.position]
-    acted = [entry.kind for entry in later if entry.state == "done" and entry.kind != "done"]
+    acted = [entry.kind for entry in later if entry.state == "done" and entry.kind not in _TALK]
     waiting = seen.open_form and not recalled.appeared
     findings.unfinished = waiting or bool(acted and acted[-1] in _ENTRY_KINDS)
     return findings
@@ -88,12 +100,6 @@ def objection(findings: Findings, changed: bool) -> str | None:
     if changed and findings.committed and not findings.fresh:
         return "all of the evidence was there before the last submit; quote what it brought about"
     return None
-
-
-def is_weak(findings: Findings, changed: bool) -> bool:
-    """Whether the evidence, though true, leaves it open that the task is done."""
-    unproven_change = changed and (not findings.committed or findings.unfinished)
-    return not findings.fresh or bool(findings.errors) or unproven_change
 
 
 def of_downloads(entries: list[JournalEntry]) -> BlockResult | None:

@@ -1,7 +1,7 @@
 """Runs one action under the journal. Live and replayed actions both come through here."""
 
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gofer_common.contracts import browser
 from gofer_common.contracts.actions import AnyAction, BlockAction, Fill, Goto, PrintPage
@@ -9,7 +9,11 @@ from gofer_common.contracts.browser import Outcome
 from gofer_common.errors import GoferError
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.browser import Browser
+from gofer_orchestrator.engine import sign_in
 from gofer_orchestrator.journal import Journal, outcome_of
+
+if TYPE_CHECKING:
+    from gofer_orchestrator.engine.job import Workbench
 
 _PLACEHOLDER = re.compile(r"\{\{[\w.]+\}\}")
 _SHOWN_CHARS = 80
@@ -55,6 +59,28 @@ async def execute(
     )
     entry.summary = summary or summarize(action, outcome.element or element, outcome.concealed)
     await journal.conclude(entry, outcome, committed=outcome.sent and not repeatable)
+    return entry
+
+
+async def perform(
+    bench: "Workbench", action: AnyAction, element: str, **options: Any
+) -> JournalEntry:
+    """An action of the model or of a routine, which may be part of a sign-in."""
+    if isinstance(action, Fill):
+        for login in sign_in.PASSWORD.findall(action.text):
+            await sign_in.check(bench.ctx, login)
+    signs_in = action.may_commit and bool(sign_in.pending(bench.journal.entries))
+    return await execute(
+        bench.journal, bench.browser, action, element, signs_in=signs_in, **options
+    )
+
+
+async def note(
+    journal: Journal, kind: str, summary: str, error: str | None = None, **fields: Any
+) -> JournalEntry:
+    """An entry that is no action on the page: a plan, a verdict, a question, an ending."""
+    entry = await journal.intend(kind, summary, **fields)
+    await journal.conclude(entry, Outcome(error=error))
     return entry
 
 

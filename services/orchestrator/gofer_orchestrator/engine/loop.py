@@ -1,56 +1,75 @@
 """The live step loop."""
 
+import json
+import re
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult, MappedError
 from gofer_common.contracts.browser import Observation, Outcome
-from gofer_orchestrator.engine import evidence, judge, prompt, reply
-from gofer_orchestrator.engine.executor import execute, history_line
+from gofer_common.tables import JournalEntry
+from gofer_orchestrator.engine import asking, checking, evidence, judge, prompt, reply, sign_in
+from gofer_orchestrator.engine.engines import ENGINES
+from gofer_orchestrator.engine.executor import history_line, note, perform, summarize
+from gofer_orchestrator.engine.guards import Guards
 from gofer_orchestrator.engine.job import Workbench
-from gofer_orchestrator.engine.reply import Done, Reply, Stop, View
+from gofer_orchestrator.engine.reply import Ask, Done, Handback, Move, Reply, Stop, View
 from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.model import REPAIRS
+from gofer_orchestrator.routines.binding import spellings
 from gofer_orchestrator.routines.recorder import Recorder
 
 _SAME_MOVE_LIMIT = 3
 _WAITS_LIMIT = 12
 _PREPARATIONS = ("wait",)
+# Refs and clocks change on a page that is otherwise the same.
+_INCIDENTAL = re.compile(r"\[[a-z]?\d+\] |\d\d?:\d\d(:\d\d)?")
 
 
 class StepLoop:
     def __init__(self, bench: Workbench, recorder: Recorder, history: list[str]) -> None:
         self.steps = max((entry.step for entry in bench.journal.entries), default=0)
+        self.may_sign_in = False  # a sign-in page is the Login block's to deal with
         self._last_step = self.steps + bench.job.max_steps
         self._bench = bench
         self._recorder = recorder
         self._history = history
+        self._engine = ENGINES[bench.job.engine](bench, history)
+        self._guards = Guards(bench)
+        self._guards.answers += [
+            e.summary for e in bench.journal.entries if e.kind == asking.ANSWER
+        ]
+        self._guards.seen += [outcome_of(entry).appeared for entry in bench.journal.commits]
         self._view: View | None = None
         self._failed = False
-        self._rejections = 0
+        self._rejections: Counter[str] = Counter()
         self._tried: Counter[tuple[str, str]] = Counter()
         self._obstacle = ""  # the last refusal or dead address, which a person can act on
 
-    async def run(self) -> BlockResult:
-        bench = self._bench
+    async def run(self) -> BlockResult | Handback:
+        bench, engine = self._bench, self._engine
         while True:
             page = await self._observe()
+            if self.may_sign_in and sign_in.is_asked_for(page):
+                return Handback(do="sign_in")
             if page.folded and bench.job.kind == "extraction":
                 return self._fail("page_too_long", "The page is too long to be read whole.")
             if self.steps >= self._last_step:
-                reason = (
-                    f"The task was not finished within its limit of {bench.job.max_steps} steps."
-                )
-                return self._fail("max_steps", reason)
+                limit = f"its limit of {bench.job.max_steps} steps"
+                return self._fail("max_steps", f"The task was not finished within {limit}.")
             self.steps += 1
-            read = partial(reply.read, job=bench.job, elements=page.elements)
-            decided = await bench.model.ask(
-                "step", prompt.step(bench.job, self._history, page), read
-            )
+            focus = await engine.focus(page, self.steps)
+            job = replace(bench.job, data_schema=None) if engine.sub_goal else bench.job
+            parts = prompt.step(bench.job, self._history, page, engine.guidance, focus)
+            read = partial(reply.read, job=job, elements=page.elements)
+            decided = await bench.model.ask("step", parts, read)
             if decided.note:
                 self._history.append(f"Your note: {decided.note}")
                 await bench.ctx.tell(decided.note, thought=True)
+            await engine.hear(decided, self.steps)
+            self._recorder.without_bearing(decided.unused)
             if self._is_stuck(page, decided):
                 reason = "The agent kept repeating itself while the page stayed the same."
                 return self._fail("stuck", reason)
@@ -59,116 +78,155 @@ class StepLoop:
 
     async def _observe(self) -> Observation:
         job, view, self._view = self._bench.job, self._view, None
-        return await self._bench.browser.call(
+        page = await self._bench.browser.call(
             browser.OBSERVE,
             find=view.text if view and view.do == "find" else "",
             part=view.part if view and view.do == "read" else 0,
             whole=job.kind == "extraction" or bool(view and view.do == "read" and not view.part),
             selector=job.selector,
-            screenshot=self._failed or bool(view and view.do == "look"),
+            screenshot=self._engine.sees or self._failed or bool(view and view.do == "look"),
         )
+        self._guards.see(page)
+        return page
 
     def _is_stuck(self, page: Observation, decided: Reply) -> bool:
         if isinstance(decided.then, Done | Stop):
             return False
-        move = (page.text, decided.model_dump_json(exclude={"note"}))
+        # By its place on the page: a control that is drawn again gets a new ref.
+        order = {ref: index for index, ref in enumerate(page.elements)}
+        moves = [
+            (order.get(move.action.ref or ""), move.action.model_dump(exclude={"ref"}))
+            for move in decided.moves
+        ]
+        move = (_INCIDENTAL.sub("", page.text), f"{moves} {decided.then}")
         self._tried[move] += 1
         waits = decided.moves and all(each.action.do == "wait" for each in decided.moves)
         return self._tried[move] > (_WAITS_LIMIT if waits else _SAME_MOVE_LIMIT)
 
-    async def _follow(self, page: Observation, decided: Reply) -> BlockResult | None:
+    async def _follow(self, page: Observation, decided: Reply) -> BlockResult | Handback | None:
         self._failed = False
-        journal, kind = self._bench.journal, self._bench.job.kind
-        for number, move in enumerate(decided.moves, 1):
-            entry = await execute(
-                journal,
-                self._bench.browser,
-                move.action,
-                page.elements.get(move.action.ref or "", ""),
-                step=self.steps,
-                reasoning=decided.note,
-                repeatable=move.repeatable,
-                again=move.again,
-                rule=move.rule if move.action.ref else None,
-            )
-            outcome = outcome_of(entry)
-            self._history.append(history_line(entry))
-            self._recorder.add(move, outcome)
-            if outcome.category in ("refused", "unreachable", "download"):
-                self._obstacle = outcome.error or ""
-            if outcome.error or outcome.rejected:
-                self._failed = outcome.category == "action"
-                if number < len(decided.moves):
+        if invented := await self._invented(page, decided.moves):
+            self._history.append(f"- Nothing was done: {invented} Ask, or do without.")
+            reason = f"The task lacks a value that the page needs. {invented}"
+            return self._reject("missing_data", reason)
+        acted: list[JournalEntry] = []
+        for move in decided.moves:
+            acted.append(await self._move(page, move, decided.note))
+            if outcome_of(acted[-1]).error or outcome_of(acted[-1]).rejected:
+                if len(acted) < len(decided.moves) or decided.then:
                     self._history.append("- The rest of that reply's actions were not run.")
                 return None
-        acted = journal.entries[len(journal.entries) - len(decided.moves) :]
+        kind = self._bench.job.kind
         if kind == "download" and (result := evidence.of_downloads(acted)):
-            self._recorder.finish_by_effect(acted)
+            self._recorder.end_by_effect(acted)
             return result
-        if (
-            kind == "action"
-            and any(entry.kind not in _PREPARATIONS for entry in acted)
-            and not decided.then
-        ):
-            self._recorder.finish_by_effect(acted)
+        pairs = zip(acted, decided.moves, strict=True)
+        worked = any(entry.kind not in _PREPARATIONS and not move.aside for entry, move in pairs)
+        if kind == "action" and worked and not decided.then:
+            self._recorder.end_by_effect(acted)
             return evidence.of_actions(acted)
         match decided.then:
             case View() as view:
                 self._view = view
-                shown = {
-                    "find": f' "{view.text}"',
-                    "read": f" part {view.part or 'all'}",
-                    "look": "",
-                }
-                self._history.append(f"- {view.do}{shown[view.do]}")
+                shown = {"find": f' "{view.text}"', "read": f" part {view.part or 'all'}"}
+                self._history.append(f"- {view.do}{shown.get(view.do, '')}")
             case Done() as done:
                 return await self._check(page, done, decided.note)
             case Stop() as stop:
-                await self._record_ending("stop", f"stop: {stop.reason}", decided.note)
-                return BlockResult(
-                    status="terminated",
-                    failure_reason=self._with_obstacle(stop.reason),
-                    failure_category="agent_stopped",
-                    errors=_mapped(stop.code, stop.reason),
-                )
+                return await self._stop(stop, decided.note)
+            case Ask(question=question):
+                return await asking.ask(self._bench.ctx, question, self.steps, decided.note)
+            case Handback() as handback:
+                return handback
         return None
 
-    async def _check(self, page: Observation, done: Done, note: str) -> BlockResult | None:
-        bench = self._bench
-        findings = await evidence.gather(bench, done.evidence)
-        objection = evidence.objection(findings, done.changed)
-        if bench.job.kind == "download" and not findings.files:
-            objection = "no file has been downloaded"
-        only_reads = bench.job.kind == "extraction"
-        if not objection and not only_reads and evidence.is_weak(findings, done.changed):
-            verdict = await judge.validate(bench, self._history, page, done)
-            objection = None if verdict.met else f"a second check says: {verdict.reason}"
-        await self._record_ending(
-            "done", "done: " + "; ".join(done.evidence)[:300], note, objection
+    async def _invented(self, page: Observation, moves: list[Move]) -> str | None:
+        if not (doubtful := self._guards.ungiven(moves, page)):
+            return None
+        claim = f"The values: {json.dumps(doubtful, ensure_ascii=False)}"
+        verdict = await judge.validate(
+            self._bench, judge.VALUES, self._history, page, claim, self.steps
         )
+        if verdict.met:
+            self._guards.answers += doubtful.values()
+        return None if verdict.met else verdict.reason or "A value was made up."
+
+    async def _move(self, page: Observation, move: Move, reasoning: str) -> JournalEntry:
+        bench, action = self._bench, move.action
+        element = page.elements.get(action.ref or "", "")
+        if sign_in.SIGN_IN.search(element) and sign_in.pending(bench.journal.entries):
+            move.repeatable = True
+        if refusal := self._guards.refusal(move, page):
+            summary = summarize(action, element, element.startswith("password"))
+            entry = await bench.journal.intend(
+                action.do, summary, step=self.steps, reasoning=reasoning
+            )
+            await bench.journal.conclude(entry, Outcome(error=refusal, category="refused"))
+        else:
+            declared = bench.job.values_of(move.inputs).values()
+            entry = await perform(
+                bench,
+                action,
+                element,
+                step=self.steps,
+                reasoning=reasoning,
+                repeatable=move.repeatable,
+                again=move.again,
+                aside=move.aside,
+                named=" ; ".join(text for value in declared for text in spellings(value[:200])),
+                rule=move.rule if action.ref else None,
+            )
+        outcome = outcome_of(entry)
+        self._history.append(history_line(entry))
+        self._recorder.add(move, outcome, page)
+        if bench.job.kind == "login":
+            sign_in.stop_if_refused(bench.journal.entries)
+        if outcome.category in ("refused", "unreachable", "download"):
+            self._obstacle = outcome.error or ""
+        self._failed = outcome.category == "action"
+        return entry
+
+    async def _stop(self, stop: Stop, reasoning: str) -> BlockResult | None:
+        summary = f"stop: {stop.reason}"
+        await note(self._bench.journal, "stop", summary, step=self.steps, reasoning=reasoning)
+        if self._engine.sub_goal and not stop.code:
+            self._engine.close_sub_goal(stop.reason)
+            return None
+        return BlockResult(
+            status="terminated",
+            failure_reason=self._with_obstacle(stop.reason),
+            failure_category="agent_stopped",
+            errors=_mapped(stop.code, stop.reason),
+        )
+
+    async def _check(self, page: Observation, done: Done, reasoning: str) -> BlockResult | None:
+        bench, engine = self._bench, self._engine
+        checked = await checking.check(
+            bench, engine, self._history, self._guards.seen, page, done, self.steps
+        )
+        objection = checked.objection
+        summary = "done: " + "; ".join(done.evidence)[:300]
+        kind = "sub_goal" if engine.sub_goal else "done"
+        await note(bench.journal, kind, summary, objection, step=self.steps, reasoning=reasoning)
+        if engine.sub_goal:
+            engine.close_sub_goal(objection)
+            return None
         if objection:
             self._history.append(f"- done was REJECTED: {objection}")
-            self._rejections += 1
-            if self._rejections <= REPAIRS:
-                return None
-            reason = (
-                f"The agent said that it was done, but that could not be confirmed: {objection}"
-            )
-            return self._fail("unverified", reason)
-        await self._recorder.finish(done, findings)
+            claim = "The agent said that it was done, but that could not be confirmed"
+            return self._reject("unverified", f"{claim}: {objection}")
+        await self._recorder.end_with(done, checked.findings)
         return BlockResult(
             status="completed",
             output=done.data,
-            evidence=findings.evidence,
-            errors=_mapped(done.code, note),
+            evidence=checked.findings.evidence,
+            untraced=checked.untraced,
+            errors=_mapped(done.code, reasoning),
         )
 
-    async def _record_ending(
-        self, kind: str, summary: str, note: str, objection: str | None = None
-    ) -> None:
-        journal = self._bench.journal
-        entry = await journal.intend(kind, summary, step=self.steps, reasoning=note)
-        await journal.conclude(entry, Outcome(error=objection))
+    def _reject(self, category: str, reason: str) -> BlockResult | None:
+        self._rejections[category] += 1
+        return self._fail(category, reason) if self._rejections[category] > REPAIRS else None
 
     def _fail(self, category: str, reason: str) -> BlockResult:
         return BlockResult(

@@ -12,26 +12,36 @@ from gofer_orchestrator.model import FaultyReplyError
 
 MAX_ACTIONS = 60
 
-_as_list = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_as_list = BeforeValidator(lambda value: [value] if isinstance(value, str | dict) else value)
 
 
 class Declared(BaseModel):
     # Undeclared, a choice counts as the model's own judgement, and is never replayed.
-    source: Rule | str = Field(default="page", alias="from")
+    sources: Annotated[list[Rule | str], _as_list] = Field(default=["page"], alias="from")
+    inputs: list[str] = Field(default=[], exclude=True)  # those of its sources that are inputs
 
     @property
     def rule(self) -> Rule | None:
-        return self.source if isinstance(self.source, Rule) else None
+        return next((each for each in self.sources if isinstance(each, Rule)), None)
 
     @property
     def derivable(self) -> bool:
-        return self.rule is not None or self.source == "task"
+        known = ("task", *self.inputs)
+        return bool(self.sources) and all(isinstance(s, Rule) or s in known for s in self.sources)
+
+    def find_inputs(self, job: Job) -> None:
+        names = [each for each in self.sources if isinstance(each, str)]
+        self.inputs = list(job.values_of(names))
+        # A model may name a credential by its placeholder.
+        logins = [each for each in names if each.strip("{}").partition(".")[0] in job.logins]
+        self.sources = ["task" if each in logins else each for each in self.sources]
 
 
 class Move(Declared):
     action: Action
     repeatable: bool = False
     again: bool = False
+    aside: bool = False
 
 
 class View(BaseModel, coerce_numbers_to_str=True):
@@ -55,12 +65,31 @@ class Stop(BaseModel):
     code: str | None = None
 
 
+class Ask(BaseModel):
+    do: Literal["ask"]
+    question: str = Field(min_length=1, max_length=2000)
+
+
+class Handback(BaseModel):
+    """To the routine at one of its steps, or to the Login block."""
+
+    do: Literal["resume", "sign_in"]
+    step: int = 0
+
+
 class Reply(BaseModel):
     note: str = ""
     moves: list[Move] = []
-    then: View | Done | Stop | None = None
+    plan: Annotated[list[str], _as_list] | None = None
+    unused: Annotated[list[str], _as_list] = []
+    then: View | Done | Stop | Ask | Handback | None = None
 
 
+_LAST: dict[str, type[View | Ask | Handback]] = {
+    **dict.fromkeys(("find", "read", "look"), View),
+    **dict.fromkeys(("resume", "sign_in"), Handback),
+    "ask": Ask,
+}
 _ACTIONS = TypeAdapter(list[dict[str, Any]])
 
 
@@ -68,11 +97,13 @@ def read(raw: dict[str, Any], job: Job, elements: dict[str, str]) -> Reply:
     actions = _ACTIONS.validate_python(raw.get("actions") or ([raw] if "do" in raw else []))
     if not 0 < len(actions) <= MAX_ACTIONS:
         raise FaultyReplyError(f'"actions" must list 1 to {MAX_ACTIONS} actions')
-    reply = Reply(note=str(raw.get("note") or "")[:1500])
+    reply = Reply(
+        note=str(raw.get("note") or "")[:1500], plan=raw.get("plan"), unused=raw.get("unused") or []
+    )
     for given in actions:
         fields = {name: value for name, value in given.items() if value is not None}
-        if fields.get("do") in ("find", "read", "look"):
-            reply.then = View.model_validate(fields)
+        if kind := _LAST.get(str(fields.get("do"))):
+            reply.then = kind.model_validate(fields)
         elif fields.get("do") not in ("done", "stop"):
             reply.moves.append(_move(fields, job, elements))
             continue
@@ -84,8 +115,11 @@ def read(raw: dict[str, Any], job: Job, elements: dict[str, str]) -> Reply:
 
 def _move(fields: dict[str, Any], job: Job, elements: dict[str, str]) -> Move:
     move = Move.model_validate({**fields, "action": fields})
+    move.find_inputs(job)
     action = move.action
-    if job.kind == "extraction" and action.do not in ("scroll", "hover", "wait"):
+    move.aside &= action.do == "click"
+    move.repeatable |= move.aside or job.kind == "login"
+    if job.kind == "extraction" and not (move.aside or action.do in ("scroll", "hover", "wait")):
         raise FaultyReplyError(f"this task only reads the page, so it can't {action.do}")
     if action.ref is not None:
         action.ref = action.ref.strip("[]")
@@ -103,7 +137,8 @@ def _ending(fields: dict[str, Any], job: Job) -> Done | Stop:
             raise FaultyReplyError(f'"code" must be one of {", ".join(job.error_code_mapping)}')
         ending.code = None
     if isinstance(ending, Done):
-        ending.changed &= job.kind != "extraction"
+        ending.find_inputs(job)
+        ending.changed &= job.kind not in ("extraction", "login")
         if isinstance(job.data_schema, str) and ending.data is None:
             raise FaultyReplyError('done needs "data"')
         if faults := data_schema.violations(job.data_schema, ending.data):

@@ -1,133 +1,190 @@
-"""Turns what a run did into a routine, up to the first step that can't be derived."""
+"""Turns what a run did into a routine. What can't be derived stays a live step."""
 
+import calendar
 import re
-from pathlib import PurePosixPath
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin, urlsplit
 
 from gofer_common import places, quotes
 from gofer_common.certainty import UndecidedError
-from gofer_common.contracts.actions import AnyAction, Fill, Goto, Select
-from gofer_common.contracts.browser import Outcome
-from gofer_common.contracts.routine import MAX_STEPS, Effect, Finish, Routine, Step
+from gofer_common.contracts.actions import AnyAction, Goto, Upload
+from gofer_common.contracts.browser import Observation, Outcome
+from gofer_common.contracts.routine import MAX_STEPS, Effect, Finish, LiveStep, Routine, Step
 from gofer_common.tables import JournalEntry
+from gofer_common.writing import SLOT
 from gofer_orchestrator.engine.evidence import Findings
 from gofer_orchestrator.engine.executor import summarize
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.engine.reply import Done, Move
 from gofer_orchestrator.journal import outcome_of
-from gofer_orchestrator.routines import extractor
+from gofer_orchestrator.routines import binding, detours, finishes
+from gofer_orchestrator.routines.detours import Taken
 
-_MAX_LINE = 500
 _NOTHING_TO_DERIVE = ("scroll", "back", "wait")
 
 
 class Recorder:
-    def __init__(self, bench: Workbench) -> None:
-        self.steps: list[Step] = []
-        self.live_because: str | None = None
+    def __init__(self, bench: Workbench, known: Routine | None = None) -> None:
+        self.taken: list[Taken] = []
+        self.finish: Finish | None = None
+        self.live_because: str | None = None  # why the finish is the model's
+        self.spoiled = False  # not all of the work was seen, so nothing can be learned
         self._bench = bench
-        self._finish: Finish | None = None
+        self._known = known
+        self._job = bench.job
+        # An input is fixed until it is known where it goes: it may have decided what was not done.
+        self._explained = set(self._job.inputs) - set(known.task.fixed) if known else set()
+        self._fixed: set[str] = set()
 
     @property
     def routine(self) -> Routine | None:
         """None if there is nothing that a replay could save."""
-        if not (self.steps or self._finish):
+        job, known, finish, why = self._job, self._known, self.finish, self.live_because
+        taken = list(self.taken)
+        if gaps := [each.step.live for each in taken if isinstance(each.step, LiveStep)]:
+            finish, why = None, "finishing needs the model: it follows a live step"
+            if isinstance(taken[-1].step, LiveStep):
+                why = gaps[-1]
+                taken.pop()
+        steps, sometimes = detours.sort_out(
+            taken, finish.page if finish else None, job.kind == "login"
+        )
+        if known:
+            sometimes += detours.dropped_sign_ins(known.steps, steps)
+        sometimes = detours.merged(sometimes, known.detours if known else [])
+        if self.spoiled or len(steps) > MAX_STEPS or not (steps or sometimes or finish):
             return None
-        return Routine(
-            task=self._bench.job.routine_task,
-            steps=self.steps,
-            finish=self._finish,
-            live_because=self.live_because,
-        )
+        fixed = {
+            n: v for n, v in job.inputs.items() if n in self._fixed or n not in self._explained
+        }
+        task = job.routine_task.model_copy(update={"fixed": fixed})
+        return Routine(task=task, steps=steps, detours=sometimes, finish=finish, live_because=why)
 
-    def add(self, move: Move, outcome: Outcome) -> None:
-        harmless = not outcome.performed or (outcome.category == "declined" and not outcome.sent)
-        if self.live_because or (outcome.error and harmless):
-            return
-        if why := self._underivable(move, outcome):
-            summary = summarize(move.action, outcome.element, outcome.concealed)
-            self.live_because = f"{summary} needs the model: {why}"
-            return
-        self.steps.append(
-            Step(
-                page=places.pattern(outcome.url, self._bench.job.home),
-                action=self._portable(move.action, outcome.url),
-                target=outcome.target,
-                repeatable=move.repeatable,
-                effect=effect_of(outcome, move.action, move.repeatable),
-            )
-        )
+    def without_bearing(self, names: list[str]) -> None:
+        self._explained.update(names)
 
-    async def finish(self, done: Done, findings: Findings) -> None:
-        if self.live_because:
-            return
+    def add(self, move: Move, outcome: Outcome, page: Observation) -> None:
+        failed = outcome.error or outcome.rejected or (outcome.errors and not outcome.navigated)
+        if failed and not (outcome.error and (outcome.sent or outcome.navigated)):
+            return  # what the model did about it follows
         try:
-            self._finish = await self._learn_finish(done, findings)
+            step: Step | LiveStep = self._step(move, outcome)
+        except UndecidedError as why:
+            summary = summarize(move.action, outcome.element, outcome.concealed)
+            step = LiveStep(live=f"{summary} needs the model: {why}")
+            self._explained.update(move.inputs)
+            if self.taken and isinstance(self.taken[-1].step, LiveStep):
+                return
+        aside = move.aside and isinstance(step, Step) and bool(step.target)
+        self.taken.append(Taken(step, aside, set(page.elements.values())))
+
+    async def end_with(self, done: Done, findings: Findings) -> None:
+        old = self._known.finish if self._known else None
+        try:
+            self.finish = await finishes.learn(self._bench, done, findings, self.place, old)
         except UndecidedError as error:
             self.live_because = f"finishing needs the model: {error}"
+        if self.finish is None or any(isinstance(each.step, LiveStep) for each in self.taken):
+            self._explained.update(done.inputs)
+        else:
+            followed = self.finish.extractor and self.finish.uses
+            self._explained.update(name for name in done.inputs if name in (followed or ()))
 
-    def finish_by_effect(self, acted: list[JournalEntry]) -> None:
+    def end_by_effect(self, acted: list[JournalEntry]) -> None:
         """For a job that ends with its actions, or with its file."""
-        if not self.live_because:
-            names = [name for entry in acted for name in outcome_of(entry).downloads]
-            self._finish = Finish(page="", files=extensions(names), fresh=False, acted=True)
+        names = [name for entry in acted for name in outcome_of(entry).downloads]
+        self.finish = Finish(page="", files=finishes.extensions(names), fresh=False, acted=True)
 
-    def _underivable(self, move: Move, outcome: Outcome) -> str | None:
-        action = move.action
-        if outcome.error or outcome.rejected:
-            return "it failed in the run that this was learned from"
-        if len(self.steps) >= MAX_STEPS:
-            return f"a routine has at most {MAX_STEPS} steps"
-        if not move.derivable and action.do not in _NOTHING_TO_DERIVE:
-            return f"it depends on the {'date' if move.source == 'date' else 'page'}"
+    def place(self, url: str) -> str:
+        """The page's pattern, with a gap for each part of its path that follows the inputs."""
+        job = self._job
+        pattern = places.pattern(url, job.home)
+        start = places.pattern(job.home or "", job.home)
+        if job.floats and pattern == start:
+            return places.START_PAGE
+        varying = set(start.split("/")) - set(job.written_url.split("/")) if job.floats else set()
+        head, slash, path = pattern.removeprefix(home := places.origin(pattern)).partition("/")
+        parts = [
+            places.ANY_PART
+            if part in varying - {"", "*"} or self._named_in(unquote(part))
+            else part
+            for part in path.split("/")
+        ]
+        return home + head + slash + "/".join(parts)
+
+    def _named_in(self, text: str) -> set[str]:
+        """The inputs that it holds, where the goal's own words don't give it."""
+        if quotes.occurrences(text, self._job.skeleton):
+            return set()
+        return {name for name, value in self._job.inputs.items() if quotes.occurrences(value, text)}
+
+    def _step(self, move: Move, outcome: Outcome) -> Step:
+        action, job = move.action, self._job
+        if outcome.error:
+            raise UndecidedError("it failed in the run that this was learned from")
+        if not (move.derivable or move.aside or action.do in _NOTHING_TO_DERIVE):
+            raise UndecidedError(
+                f"it depends on the {'date' if 'date' in move.sources else 'page'}"
+            )
         if (action.ref or action.by_sight) and outcome.target is None:
-            return outcome.not_durable or "its element can't be described"
-        # A check on what the model declared: a year or an id that isn't in the task came elsewhere.
-        given = re.sub(r"\D", "", f"{self._bench.job.goal} {self._bench.job.home}")
-        if any(digits not in given for digits in re.findall(r"\d{3,}", _value_of(action))):
-            return "its value holds a number that the task doesn't give"
-        return None
+            raise UndecidedError(outcome.not_durable or "its element can't be described")
+        step = Step(
+            page=self.place(outcome.url),
+            action=self._portable(action, outcome.url),
+            target=outcome.target,
+            repeatable=move.repeatable,
+            effect=effect_of(outcome, action, move.repeatable),
+        )
+        if any(SLOT.search(text) for text in binding.texts_of(step)):
+            raise UndecidedError("its text holds ${...}")
+        declared = job.values_of(move.inputs)
+        if isinstance(action, Upload):
+            declared |= {name: value for name, value in job.inputs.items() if value in action.files}
+        step = binding.generalize(step, declared)
+        missing = declared.keys() - step.uses.keys()
+        if missing - job.inputs.keys():
+            raise UndecidedError("it isn't known how it follows from the date")
+        self._check_constants(step, missing)
+        self._fixed |= missing
+        self._explained |= step.uses.keys()
+        return step
+
+    def _check_constants(self, step: Step, fixed: set[str]) -> None:
+        """Checks what the model declared: a year or an id that the task doesn't give came from
+        elsewhere, and an input that stands there undeclared may have put it there.
+        """
+        job = self._job
+        value = " ".join(binding.texts_of(step.model_copy(update={"target": None})))
+        value = re.sub(r"\{\{.*?\}\}|https?://[^/]+", " ", SLOT.sub(" ", value))
+        texts = [SLOT.sub(" ", text).strip() for text in binding.texts_of(step)]
+        undeclared = {name for text in texts for name in self._named_in(text)}
+        undeclared |= {
+            name
+            for name, given in job.inputs.items()
+            if any(
+                t in binding.spellings(given) and not quotes.occurrences(t, job.skeleton)
+                for t in texts
+            )
+        }
+        self._fixed |= undeclared
+        if fixed or undeclared:
+            return
+        given = f"{job.skeleton} {job.written_url}"
+        if any(digits not in re.sub(r"\D", "", given) for digits in re.findall(r"\d{3,}", value)):
+            raise UndecidedError("its value holds a number that the task doesn't give")
+        month = job.today.month
+        for name in (calendar.month_name[month], calendar.month_name[(month - 2) % 12 + 1]):
+            if re.search(rf"\b{name}\b", " ".join(texts)) and name[:3].lower() not in given.lower():
+                raise UndecidedError("it names a month that the task doesn't")
+        if isinstance(step.action, Goto) and job.floats:
+            start = set(urlsplit(job.home or "").path.split("/")) - set(job.written_url.split("/"))
+            if start & set(step.action.url.split("/")) - {""}:
+                raise UndecidedError("its address follows the start page's")
 
     def _portable(self, action: AnyAction, page_url: str) -> AnyAction:
-        if isinstance(action, Goto):
-            url, home = urljoin(page_url, action.url), places.origin(self._bench.job.home or "")
+        if isinstance(action, Goto) and not action.url.startswith("{{"):
+            url, home = urljoin(page_url, action.url), places.origin(self._job.home or "")
             return Goto(url=url.removeprefix(home) if places.origin(url) == home else url)
         return action.model_copy(update={"ref": None})
-
-    async def _learn_finish(self, done: Done, findings: Findings) -> Finish:
-        job = self._bench.job
-        if not done.derivable or done.code:
-            raise UndecidedError("it takes a judgement of the page")
-        if job.kind == "action":
-            raise UndecidedError("there was nothing to do")
-        if done.changed and not findings.fresh:
-            raise UndecidedError("the page doesn't confirm the change")
-        learned, shown = None, {}
-        if done.data is not None:
-            learned, record = await extractor.learn(
-                self._bench.browser, done.data, done.labels, done.rule
-            )
-            shown = record.shown
-        telling = [each for each in findings.evidence if each.fresh or not findings.fresh]
-        # Whole lines, since the words around a quote may reverse it: "Not approved".
-        quoted = [line for each in telling for line in findings.lines.get(each.value, [])]
-        texts = [line for line in dict.fromkeys(quoted) if len(line) <= _MAX_LINE]
-        if done.changed:
-            texts = [_generalized(text, job.goal, shown) for text in texts]
-        elif learned or findings.files:
-            texts = []  # they were today's data; the record and the files are read afresh
-        url = any(each.kind == "url" for each in telling)
-        texts = [text for text in texts if re.search(r"[^\W\d]", re.sub(r"\{.*?\}", "", text))]
-        if not (texts or url or findings.files or (learned and not done.changed)):
-            raise UndecidedError("its evidence would differ on another day")
-        return Finish(
-            page=places.pattern(findings.url, job.home),
-            quotes=texts,
-            url=url,
-            files=extensions(findings.files),
-            fresh=findings.fresh and bool(texts or url),
-            extractor=learned,
-        )
 
 
 def effect_of(outcome: Outcome, action: AnyAction, repeatable: bool) -> Effect:
@@ -135,30 +192,4 @@ def effect_of(outcome: Outcome, action: AnyAction, repeatable: bool) -> Effect:
         navigates=outcome.navigated and action.do != "wait",
         downloads=len(outcome.downloads),
         commits=outcome.sent and not repeatable,
-    )
-
-
-def extensions(names: list[str]) -> list[str]:
-    return sorted(PurePosixPath(name).suffix.lower() for name in names)
-
-
-def _value_of(action: AnyAction) -> str:
-    match action:
-        case Fill():
-            return action.text
-        case Select():
-            return str(action.option)
-        case Goto():
-            return action.url.removeprefix(places.origin(action.url))
-    return ""
-
-
-def _generalized(quote: str, goal: str, shown: dict[str, str]) -> str:
-    """A receipt's number differs each time; one that the task gives does not."""
-    quote = re.sub(r"[{}]", " ", quote)
-    for name, text in sorted(shown.items(), key=lambda field: -len(field[1])):
-        if len(text) > 2 and not quotes.occurrences(text, goal):
-            quote = quote.replace(text, f"{{{name}}}")
-    return quotes.VARYING.sub(
-        lambda match: match[0] if quotes.occurrences(match[0], goal) else quotes.WILDCARD, quote
     )

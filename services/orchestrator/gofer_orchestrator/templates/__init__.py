@@ -63,6 +63,12 @@ def render(source: str, values: Values) -> str:
         return _text(sandbox.compiled(source).run(values))
 
 
+def pieces(source: str, values: Values) -> list[tuple[Any, str, bool]]:
+    """What `render` joins: each part's value, its text, and whether the author wrote it out."""
+    with limited():
+        return [(each.value, _text([each]), each.is_literal) for each in _pieces(source, values)]
+
+
 def render_url(source: str, values: Values) -> str:
     if not is_template(source):
         return source.strip()

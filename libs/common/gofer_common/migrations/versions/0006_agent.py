@@ -11,3 +11,7 @@ def upgrade() -> None:
     op.add_column(
         "runs", sa.Column("rejected_logins", sa.JSON(), nullable=False, server_default="[]")
     )
+    op.add_column("routines", sa.Column("family", sa.String(), nullable=True))
+    op.add_column("routines", sa.Column("fixed", sa.String(), nullable=False, server_default=""))
+    op.add_column("routines", sa.Column("spent", sa.JSON(), nullable=True))
+    op.create_index("routine_families", "routines", ["org_id", "family"])
