@@ -15,6 +15,7 @@ from gofer_common.contracts.browser import ORIGINAL_NAME, Begin
 from gofer_common.db import owned
 from gofer_common.downloads import save_download
 from gofer_common.filenames import safe_name
+from gofer_common.masking import Masks
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 
@@ -28,11 +29,14 @@ class Saved:
 
 
 class Files:
-    def __init__(self, platform: Platform, block: Begin, folder: str | None = None) -> None:
+    def __init__(
+        self, platform: Platform, block: Begin, masks: Masks, folder: str | None = None
+    ) -> None:
         self.saved: list[Saved] = []
         self.started = 0
         self.command_id: str | None = None  # the action that downloads are credited to
         self._platform = platform
+        self._masks = masks
         self._folder = folder  # the only one that a jailed browser can read
         self.block = block
         self._saving: list[asyncio.Task[None]] = []
@@ -74,7 +78,7 @@ class Files:
         return {artifact.filename: artifact for artifact in await self._platform.db.all(query)}
 
     async def _save(self, download: Download, command_id: str | None) -> None:
-        name = safe_name(download.suggested_filename)
+        name = safe_name(self._masks.scrub(download.suggested_filename))
         limit_s = self.block.download_timeout_s or DOWNLOAD_S
         try:
             async with asyncio.timeout(limit_s):

@@ -3,14 +3,17 @@
 import asyncio
 import base64
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 
 from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
+from gofer_browser.censor import Censor
 from gofer_browser.chores import Chores
 from gofer_browser.chromium import HEIGHT, WIDTH
+from gofer_browser.runtime import FrameGoneError
+from gofer_common.errors import BrowserError
 
 FRAME_S = 0.3  # Chromium sends a frame only after the last ones were acknowledged
 _WATCHED_FRAME_S = 0.03
@@ -23,7 +26,10 @@ Listener = Callable[[bytes], None]
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, censor: Censor) -> None:
+        self.censor = censor
+        self._unchecked: dict[str, Any] | None = None
+        self._checking = asyncio.Lock()
         self.recorder: Listener | None = None
         self.viewers: set[Listener] = set()
         self._devtools: CDPSession | None = None
@@ -43,13 +49,23 @@ class Screen:
         await devtools.send("Page.startScreencast", {**_JPEG, **size})
 
     async def capture(self) -> bytes | None:
-        with suppress(PlaywrightError, TimeoutError):
+        if not (devtools := self._devtools):
+            return None
+
+        async def shot() -> bytes:
+            taken = await devtools.send(
+                "Page.captureScreenshot", {**_JPEG, "optimizeForSpeed": True}
+            )
+            return base64.b64decode(taken["data"])
+
+        with suppress(PlaywrightError, TimeoutError, FrameGoneError, BrowserError):
             async with asyncio.timeout(_CAPTURE_S):
-                if self._devtools:
-                    options = {**_JPEG, "optimizeForSpeed": True}
-                    shot = await self._devtools.send("Page.captureScreenshot", options)
-                    return self._picture(shot["data"])
+                return await (self.censor.cover(devtools, shot) if self.censor.masks else shot())
         return None
+
+    def blanked(self) -> AbstractAsyncContextManager[None]:
+        assert self._devtools
+        return self.censor.blanked(self._devtools)
 
     def add_viewer(self, viewer: Listener) -> None:
         self.viewers.add(viewer)
@@ -78,14 +94,30 @@ class Screen:
         for viewer in self.viewers:
             viewer(jpeg)
 
-    def _picture(self, data: str) -> bytes:
-        """Every picture passes here."""
-        return base64.b64decode(data)
-
     def _on_frame(self, event: dict[str, Any]) -> None:
         if self._devtools:
             self._chores.spawn(self._acknowledge(self._devtools, event["sessionId"]))
-        jpeg = self._picture(event["data"])
+        if self.censor.masks:
+            self._unchecked = event
+            self._chores.spawn(self._check_newest())
+        else:
+            self._pass_on(event, base64.b64decode(event["data"]))
+
+    async def _check_newest(self) -> None:
+        """A frame that can't be shown to be free of secrets is dropped, or taken again."""
+        async with self._checking:
+            event, self._unchecked = self._unchecked, None
+            if event is None or not (self.recorder or self.viewers):
+                return
+            with suppress(FrameGoneError, BrowserError):
+                exposure = await self.censor.exposure()
+                if exposure.exposed:
+                    if jpeg := await self.capture():
+                        self._pass_on(event, jpeg)
+                elif event["metadata"].get("timestamp", 0) >= exposure.page.accounted_from:
+                    self._pass_on(event, base64.b64decode(event["data"]))
+
+    def _pass_on(self, event: dict[str, Any], jpeg: bytes) -> None:
         if self.recorder:
             self.recorder(jpeg)
         changed, self._last_data = event["data"] != self._last_data, event["data"]

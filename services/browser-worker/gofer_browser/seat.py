@@ -7,6 +7,7 @@ from contextlib import suppress
 from playwright.async_api import Dialog, Download
 from playwright.async_api import Error as PlaywrightError
 
+from gofer_browser.censor import Censor
 from gofer_browser.chores import Chores
 from gofer_browser.chromium import Window
 from gofer_browser.screen import Screen
@@ -26,8 +27,8 @@ class Seat:
         self.request = request
         self.window = window
         self.masks = Masks()  # a page may show to a later run what an earlier one typed
-        self.screen = Screen()
-        self.tabs = Tabs(window, self._on_download, self.screen.watch)
+        self.screen = Screen(Censor(self.masks, lambda: self.tabs.current))
+        self.tabs: Tabs = Tabs(window, self._on_download, self.screen.watch)
         self.tabs.left_to_others = self._leave_dialog
         self.stored = Stored(States(platform, request.org_id), window, self.tabs, self.masks)
         self.on_download: Callable[[Download], None] | None = None  # set while a run has it

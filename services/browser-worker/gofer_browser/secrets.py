@@ -12,7 +12,13 @@ from gofer_common import placeholders
 from gofer_common.bus import Bus, Message
 from gofer_common.contracts import vault
 from gofer_common.contracts.browser import Begin
-from gofer_common.errors import GoferError, InvalidError, NotFoundError, RefusedError
+from gofer_common.errors import (
+    GoferError,
+    InvalidError,
+    NotFoundError,
+    RefusedError,
+    UnreachableError,
+)
 from gofer_common.masking import Masks
 from gofer_common.placeholders import PLACEHOLDER
 
@@ -32,6 +38,18 @@ class Secrets:
         self._entered_by = ""
         self._watched: BrowserContext | None = None
         self._releases: set[asyncio.Task[None]] = set()
+
+    async def begin(self) -> None:
+        """A page may show a secret that this run never types, as after a skipped sign-in."""
+        block = self.block
+        for key, credential_id in block.logins.items():
+            named = vault.OfCredential(
+                org_id=block.org_id, run_id=block.run_id, credential_id=credential_id
+            )
+            # What is wrong with the credential is said when it is used.
+            with suppress(NotFoundError, RefusedError, InvalidError, UnreachableError):
+                for field, value in (await self._bus.call(vault.TO_MASK, named)).fields.items():
+                    self._hide(value, key, field)
 
     async def resolve(self, text: str, origin: str) -> tuple[str, bool]:
         """The text to type on `origin`, and whether it holds a secret."""

@@ -1,5 +1,6 @@
 """A run's use of a browser session: its commands, each run once and in order."""
 
+import asyncio
 from contextlib import suppress
 
 from cachetools import LRUCache
@@ -35,7 +36,7 @@ class Session:
         self.block = browser.Begin(**request.model_dump() | {"epoch": 0})
         self.secrets = Secrets(platform.bus, self.block)
         self.secrets.masks = seat.masks
-        self.files = Files(platform, self.block, seat.window.folder)
+        self.files = Files(platform, self.block, seat.masks, seat.window.folder)
         self.camera = Camera(platform, request.org_id, request.run_id, seat.screen)
         self.tabs = seat.tabs
         seat.on_download = self._on_download
@@ -59,7 +60,7 @@ class Session:
             self.witness.restart()
         self.block = self.secrets.block = self.files.block = block
         self.camera.run_id = block.run_id
-        await self.passkeys.begin(block)
+        await asyncio.gather(self.passkeys.begin(block), self.secrets.begin())
         return browser.Begun(url=self.tabs.current.url)
 
     async def checkpoint(self, request: browser.Checkpoint) -> Message:
@@ -107,7 +108,7 @@ class Session:
 
     def hand(self) -> Hand:
         frame = self.tabs.current.main_frame
-        return Hand(self._platform, self.tabs, self.files, self.secrets, frame)
+        return Hand(self._platform, self.tabs, self.files, self.secrets, self.seat.screen, frame)
 
     async def verify(self, request: browser.Verify) -> browser.Verified:
         verified = await self.witness.verify(request)

@@ -1,6 +1,7 @@
 """The value of a placeholder: a stored field, or a code that has to be waited for."""
 
 import asyncio
+from base64 import b32encode
 from functools import partial
 
 from cachetools import TTLCache
@@ -55,6 +56,16 @@ class Revealer:
         if signs_in and account and not fields.get("totp"):
             await wait.for_turn(wait.turns(account))
         return vault.Secret(value=_stored(credential, fields, field) if credential else "")
+
+    async def to_mask(self, request: vault.OfCredential) -> vault.Masked:
+        run, credential = await self.grants.check(
+            request.org_id, request.run_id, request.credential_id
+        )
+        stored = await self.grants.fields(run, credential) if credential else {}
+        fields = {name: value for name, value in stored.items() if name in placeholders.MASKED}
+        if "totp" in fields:  # the seed, as a set-up page shows it
+            fields["totp"] = b32encode(seeds.parse(fields["totp"]).key).decode().rstrip("=")
+        return vault.Masked(fields=fields)
 
     async def release(self, request: vault.Release) -> Message:
         await accounts.release(self._platform.db, request)

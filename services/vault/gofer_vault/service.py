@@ -76,6 +76,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.SEAL, keeper.seal),
             await bus.serve(vault.FORGET, keeper.forget),
             await bus.serve(vault.REVEAL, revealer.reveal),
+            await bus.serve(vault.TO_MASK, revealer.to_mask),
             await bus.serve(vault.RELEASE, revealer.release),
             await bus.serve(vault.PUSH_CODE, revealer.push),
             await bus.serve(vault.PASSKEY, passkeys.hand_out),

@@ -58,6 +58,12 @@ class Reveal(OfCredential):
     codes: CodeSource | None = None
 
 
+class Masked(Message):
+    """A credential's secret fields, only to be recognized."""
+
+    fields: dict[str, str] = Field(repr=False)
+
+
 class Release(Request):
     run_id: str
     session_id: str
@@ -122,6 +128,7 @@ SEAL = Method("vault", "seal", Seal, Message)
 FORGET = Method("vault", "forget", SecretRef, Message)
 # It may wait for a code. RefusedError says how to allow the origin.
 REVEAL = Method("vault", "reveal", Reveal, Secret, timeout_s=1000)
+TO_MASK = Method("vault", "to_mask", OfCredential, Masked, timeout_s=120)
 RELEASE = Method("vault", "release", Release, Message)
 PUSH_CODE = Method("vault", "push_code", PushCode, PushedCode)
 PASSKEY = Method("vault", "passkey", OfCredential, HeldPasskey, timeout_s=60)

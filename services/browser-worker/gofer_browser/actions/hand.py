@@ -9,6 +9,7 @@ from playwright.async_api import Frame, Page
 
 from gofer_browser import runtime
 from gofer_browser.files import Files
+from gofer_browser.screen import Screen
 from gofer_browser.secrets import Secrets
 from gofer_browser.tabs import Tabs
 from gofer_common.platform import Platform
@@ -49,6 +50,7 @@ class Hand:
     tabs: Tabs
     files: Files
     secrets: Secrets
+    screen: Screen
     frame: Frame
     aimed: dict[str, Any] = field(default_factory=dict)  # what `aim` said of the element
     performed: bool = False

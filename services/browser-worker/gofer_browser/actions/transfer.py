@@ -62,11 +62,12 @@ async def download(hand: Hand, action: Download) -> None:
 
 async def print_page(hand: Hand, action: PrintPage) -> None:
     margin = "1.6cm" if action.timestamp else "1cm"
-    pdf = await hand.page.pdf(
-        format=action.format,
-        landscape=action.landscape,
-        print_background=action.background,
-        display_header_footer=action.timestamp,
-        margin={"top": margin, "bottom": margin, "left": "1cm", "right": "1cm"},
-    )
+    async with hand.screen.blanked():
+        pdf = await hand.page.pdf(
+            format=action.format,
+            landscape=action.landscape,
+            print_background=action.background,
+            display_header_footer=action.timestamp,
+            margin={"top": margin, "bottom": margin, "left": "1cm", "right": "1cm"},
+        )
     await hand.files.keep(safe_name(action.filename), pdf, hand.files.command_id)

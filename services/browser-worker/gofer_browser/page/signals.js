@@ -16,6 +16,7 @@ let announcements = []; // toasts, kept because they may vanish before anyone lo
 
 const watcher = new MutationObserver((records) => {
   mutations++;
+  noteRemoved(records);
   for (const wake of onMutation.splice(0)) wake();
   if (document.readyState === "loading") return;
   for (const record of records.slice(0, 50)) {
@@ -26,7 +27,7 @@ const watcher = new MutationObserver((records) => {
     }
   }
 });
-const watch = (root) => watcher.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+const watch = (root) => watcher.observe(root, { subtree: true, childList: true, attributes: true, characterDataOldValue: true });
 watch(document);
 
 function wrap(owner, name, apply) {

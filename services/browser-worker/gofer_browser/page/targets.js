@@ -57,8 +57,10 @@ function inRow(page, control, row) {
 function noticeOf(control) {
   let around = control.parent;
   while (around && !tidy(textOutsideControls(around))) around = around.parent;
-  return words(around ? textOutsideControls(around) : "").replace(/\d+/g, "0").slice(0, 80);
+  return clip(tidy(around ? textOutsideControls(around) : ""), 80);
 }
+
+const noticeKey = (text) => words(text).replace(/\d+/g, "0").slice(0, 60);
 
 function locate(page, target) {
   const anyName = target.row && !target.name;
@@ -67,7 +69,7 @@ function locate(page, target) {
   const found = page.controls.filter((control) => {
     if (control.role !== target.role || !(anyName || named(control))) return false;
     if (target.section && !sameText(sectionOf(control), target.section)) return false;
-    if (target.notice && noticeOf(control) !== target.notice) return false;
+    if (target.notice && noticeKey(noticeOf(control)) !== noticeKey(target.notice)) return false;
     if (target.row) return inRow(page, control, target.row);
     if (!target.near.length) return true;
     const item = itemOf(control);
