@@ -12,6 +12,7 @@ from gofer_cli.commands import (
     credentials_import,
     demo,
     doctor,
+    evaluate,
     org,
     profiles,
     routine,
@@ -52,6 +53,7 @@ app.add_typer(sessions.app, name="sessions")
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(vault.app, name="vault")
 app.add_typer(config.app, name="config")
+app.add_typer(evaluate.app, name="eval")
 app.add_typer(org.app, name="org")
 
 

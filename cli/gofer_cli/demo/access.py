@@ -6,12 +6,12 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from gofer import Gofer
+from gofer_cli import allowed_hosts
 from gofer_cli.connection import Connection
 from gofer_cli.demo.portal import HOST, Portal
 from gofer_cli.demo.task import GOAL
 
 _CREDENTIAL = "Gofer's demo portal"
-_ALLOWED = "GOFER_ALLOW_HOSTS"
 _STOPS = {signal.SIGINT, signal.SIGTERM, signal.SIGHUP}
 
 
@@ -27,8 +27,8 @@ def granted(connection: Connection, client: Gofer, portal: Portal) -> Iterator[s
             credential = client.credentials.create(
                 _CREDENTIAL, portal.username, portal.password, [portal.url]
             )
-            source, hosts = _allowed(connection)
-            _allow(connection, source, [*hosts, urlsplit(portal.url).netloc])
+            source, hosts = allowed_hosts.read(connection)
+            allowed_hosts.write(connection, source, [*hosts, urlsplit(portal.url).netloc])
         yield credential.credential_id
     finally:
         with _uninterrupted():
@@ -40,9 +40,9 @@ def _withdraw(connection: Connection, client: Gofer) -> None:
     """The setting is read afresh, so that a change made during the demo is kept."""
     credentials = [each for each in client.credentials.list() if each.name == _CREDENTIAL]
     portals = {urlsplit(origin).netloc for each in credentials for origin in each.origins}
-    source, hosts = _allowed(connection)
+    source, hosts = allowed_hosts.read(connection)
     if portals.intersection(hosts):
-        _allow(connection, source, [host for host in hosts if host not in portals])
+        allowed_hosts.write(connection, source, [host for host in hosts if host not in portals])
     for credential in credentials:
         client.credentials.delete(credential.credential_id)
 
@@ -56,19 +56,6 @@ def _keep_one_routine(client: Gofer) -> None:
     ]
     for routine in newest_first[1:]:
         client.routines.delete(routine.routine_id)
-
-
-def _allowed(connection: Connection) -> tuple[str, list[str]]:
-    """It is written back to the same source: a value from the environment must not become saved."""
-    for setting in connection.operator("GET", "/operator/config"):
-        if setting["name"] == _ALLOWED:
-            return setting["source"], setting["value"].split(",")
-    return "saved", []
-
-
-def _allow(connection: Connection, source: str, hosts: list[str]) -> None:
-    change = {"source": source, "values": {_ALLOWED: ",".join(hosts)}}
-    connection.operator("PUT", "/operator/config", change)
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""`gofer eval`: suites of tasks with independent checks, run through the public API."""
