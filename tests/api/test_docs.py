@@ -14,5 +14,5 @@ def test_the_docs_page_shows_the_routes_with_no_other_host(stack):
         page = playwright.chromium.launch(executable_path=find_chromium(False)).new_page()
         page.route(lambda url: not url.startswith(f"{stack.base_url}/"), refuse)
         page.goto(f"{stack.base_url}/docs")
-        page.get_by_text("/v1/run/tasks").wait_for()
+        page.get_by_role("link", name="/v1/run/tasks", exact=True).wait_for()
     assert elsewhere == []

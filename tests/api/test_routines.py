@@ -28,7 +28,7 @@ async def learn(seed, *steps):
         (step("/login", "goto", url="/news"), None),
         (step("https://sso.test/a"), "goes to https://sso.test"),
         (step("/login", "goto", url="https://sso.test/a"), "goes to https://sso.test"),
-        (step("/news", "fill", text="{{login.password}}"), "types a password on /news"),
+        (step("/news", "fill", text="{{login.password}}"), "types a secret on /news"),
         (step("/pay", commits=True), "commits on /pay"),
     ],
 )
@@ -46,14 +46,18 @@ async def test_a_wider_version_is_held_until_it_is_approved(api, seed):
     assert (await learn(seed, *wider)).id == held.id
     assert statuses(api) == {1: "superseded", 2: "active", 3: "held"}
     assert "/pay" in api.get("/v1/routines").json()[0]["held_because"]
-    assert (await routines.active(seed.platform.db, seed.org_id, held.key)).id == second.id
+    assert (
+        await routines.active(seed.platform.db, seed.org_id, Routine(**held.body).task, {})
+    ).id == second.id
     assert api.post(f"/v1/routines/{first.id}/approve").status_code == 409
 
     assert api.post(f"/v1/routines/{held.id}/approve").json()["held_because"] is None
     assert statuses(api) == {1: "superseded", 2: "superseded", 3: "active"}
 
     assert api.delete(f"/v1/routines/{held.id}").status_code == 204
-    assert await routines.active(seed.platform.db, seed.org_id, held.key) is None
+    assert (
+        await routines.active(seed.platform.db, seed.org_id, Routine(**held.body).task, {}) is None
+    )
 
 
 async def test_concurrent_saves_leave_one_active_version(api, seed):

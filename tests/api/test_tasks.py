@@ -56,6 +56,8 @@ async def test_every_field_reaches_the_run(api, seed, receiver):
         {
             "block_type": "task",
             "label": "task",
+            "engine": "skyvern-1.0",
+            "engine_pinned": True,
             "navigation_goal": prompt,
             "url": f"https://{address}/200",
             "data_schema": {"type": "string"},
@@ -87,7 +89,7 @@ async def test_nulls_and_skyverns_defaults_ask_for_nothing(api, seed):
 
 def test_what_cant_be_honoured_is_refused_by_name(api):
     refused = {
-        "engine": "openai-cua",
+        "engine": "skyvern-9",
         "totp_url": "ftp://127.0.0.1/code",
         "browser_session_id": "pbs_1",
         "browser_address": "file:///browser",

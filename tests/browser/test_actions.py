@@ -189,6 +189,7 @@ def test_only_the_runs_own_files_can_be_uploaded(drive, site, api, model):
             v.do("click", "Save"),
         ],
         files=[uri],
+        goal="Upload my CV",
     )
     assert "there is no file" in model.views[1].history
     assert [request.body.count(b"my life") for request in site.received("/save")] == [2]

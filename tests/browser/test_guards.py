@@ -67,6 +67,7 @@ def test_no_request_reaches_a_denied_address(drive, site, denied):
         lambda v: [v.do("click", "Hop")],
         *[lambda v, url=url: [v.do("goto", url=url)] for url in forms],
         lambda v: [v.do("goto", url=f"file://{__file__}")],
+        goal=f"Try {' and '.join(forms)}",
     )
     assert not denied.requests
     assert view.history.count("is a private address") == 3

@@ -61,6 +61,19 @@ def test_a_session_that_expires_in_mid_run_is_signed_in_again(api, site, portal,
     assert len(portal.tries) == 2
 
 
+def test_each_account_of_a_loop_gets_its_own_sign_in_and_its_own_bill(api, site, portal):
+    ids = {user: portal.credential(api, user, origins=[site.url]) for user in portal.passwords}
+    login = {"parameter_type": "credential", "key": "login", "credential_id": "{{ current_value }}"}
+    fetch = FETCH | {"download_suffix": "{{ current_index }}"}
+    loop = block(
+        "for_loop", "each", loop_over_parameter_key="users", loop_blocks=[portal.login(), fetch]
+    )
+    agent = agents.save(api, [loop], [login, parameter("users", "json")])
+    files = agents.complete(api, agent, users=[ids[u] for u in ("ada", "bob", "bob", "ada")])["downloaded_files"]
+    assert [api.get(file["url"]).text[5:] for file in files] == ["ada", "bob", "bob", "ada"]
+    assert [user for user, _ in portal.tries] == ["ada", "bob", "ada"]
+
+
 def test_a_login_is_not_complete_while_the_page_asks_for_a_password(api, portal, model):
     model.brain = lambda view: [{"do": "done", "evidence": ["Sign in"]}]
     agent = agents.save(api, [portal.login()], LOGIN)

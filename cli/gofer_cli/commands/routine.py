@@ -33,7 +33,7 @@ def list_routines(
                 (
                     r.routine_id,
                     str(r.version),
-                    r.status,
+                    "pinned" if r.pinned else r.status,
                     str(r.step_count),
                     r.goal[:200],
                     r.url or "",
@@ -52,6 +52,46 @@ def show(routine_id: RoutineId) -> None:
 
     with open_client() as client:
         print(display.as_json(client.routines.document(routine_id)))
+
+
+@app.command()
+def steps(routine_id: RoutineId) -> None:
+    """Print a routine in words."""
+    from gofer_cli.client import display, open_client
+
+    with open_client() as client:
+        print(*map(display.printable, client.routines.steps(routine_id)), sep="\n")
+
+
+@app.command()
+def diff(
+    routine_id: RoutineId,
+    against: Annotated[
+        str, typer.Argument(help="Unset: the active version, or the one before.")
+    ] = "",
+) -> None:
+    """Show how a version differs from another."""
+    from gofer_cli.client import display, open_client
+
+    with open_client() as client:
+        lines = client.routines.diff(routine_id, against)
+    for line in lines:
+        colour = {"+": "green", "-": "red"}.get(line[0], "dim")
+        display.results.print(display.printable(line), style=colour, markup=False, highlight=False)
+    if not lines:
+        notice("They have the same steps.")
+
+
+@app.command()
+def teach(
+    goal: Annotated[str, typer.Argument(help="What you are about to do, as a task would say it.")],
+    url: Annotated[str, typer.Option(help="The page to start on.")],
+) -> None:
+    """Do a job yourself in a live view, and save it as a routine."""
+    from gofer_cli.client import open_client, teaching
+
+    with open_client() as client:
+        teaching.teach(client, goal, url)
 
 
 @app.command()
@@ -86,6 +126,34 @@ def approve(routine_id: RoutineId) -> None:
 
     with open_client() as client:
         notice(f"{client.routines.approve(routine_id).routine_id} is active.")
+
+
+@app.command()
+def pin(routine_id: RoutineId) -> None:
+    """Make a version the active one, and hold whatever is learned until it is unpinned."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        notice(f"{client.routines.pin(routine_id).routine_id} is active and pinned.")
+
+
+@app.command()
+def unpin(routine_id: RoutineId) -> None:
+    """Let repairs replace a version again."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        notice(f"{client.routines.pin(routine_id, False).routine_id} is not pinned.")
+
+
+@app.command()
+def rollback(routine_id: RoutineId) -> None:
+    """Go back to an earlier version or, given the active one, to the one before it."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        routine = client.routines.roll_back(routine_id)
+    notice(f"{routine.routine_id}, version {routine.version}, is active.")
 
 
 @app.command()

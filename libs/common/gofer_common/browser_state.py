@@ -26,6 +26,7 @@ class State(BaseModel, hide_input_in_errors=True):
     typed: list[Any] = []  # see Secrets.typed
     # Secrets that a restored page may show, and that the next run has no right to ask for.
     hidden: list[str] = Field([], repr=False)
+    accounts: dict[str, dict[str, str]] = {}  # by start page's origin: see `UseAccount.logins`
     signed_in: bool = False  # the run typed a secret
     signed_out: bool = False
 

@@ -27,3 +27,8 @@ def lines_around(found: str, text: str) -> list[str]:
     start = text.index(found)
     before, after = text[:start].rpartition("\n")[2], text[start + len(found) :].partition("\n")[0]
     return (before + found + after).splitlines()
+
+
+def generalized(line: str, goal: str) -> str:
+    """A receipt's number differs each time; one that the goal gives does not."""
+    return VARYING.sub(lambda found: found[0] if occurrences(found[0], goal) else WILDCARD, line)

@@ -60,22 +60,57 @@ async def save(
             source_run_id=source_run_id,
         )
         session.add(saved)
-        if source_run_id and current and (reason := widening(Routine(**current.body), routine)):
+        if (
+            source_run_id
+            and current
+            and saved is not current
+            and (reason := _reason_to_hold(current, routine))
+        ):
             saved.status, saved.held_because = "held", reason
-        else:
+        elif saved is not current:
             _activate(saved, versions)
     return saved
 
 
 async def approve(db: Database, held: RoutineVersion) -> RoutineVersion:
-    async with _locked_versions(db, held.org_id, held.key) as (_, versions):
-        approved = next((v for v in versions if v.id == held.id), None)
-        if approved is None:
-            raise NotFoundError(f"There is no routine {held.id}.")
+    async with _locked(db, held) as (approved, versions):
         if approved.status == "superseded":
             raise ConflictError(f"Routine {held.id} is superseded, not held for approval.")
         _activate(approved, versions)
     return approved
+
+
+async def pin(db: Database, row: RoutineVersion, pinned: bool) -> RoutineVersion:
+    """Pinning makes it the active version too."""
+    async with _locked(db, row) as (chosen, versions):
+        if pinned:
+            _activate(chosen, versions)
+        chosen.pinned = pinned
+    return chosen
+
+
+async def roll_back(db: Database, row: RoutineVersion) -> RoutineVersion:
+    """To this version or, if it is the active one, to the last that was active before it."""
+    async with _locked(db, row) as (chosen, versions):
+        if chosen.status == "held":
+            raise ConflictError(
+                f"Routine {row.id} is held, and was never active. Approve it instead."
+            )
+        if chosen.status == "active":
+            earlier = [
+                v for v in versions if v.status == "superseded" and v.version < chosen.version
+            ]
+            if not earlier:
+                raise ConflictError(f"Routine {row.id} has no earlier version.")
+            chosen = max(earlier, key=lambda v: v.version)
+        _activate(chosen, versions)
+    return chosen
+
+
+def _reason_to_hold(current: RoutineVersion, learned: Routine) -> str | None:
+    if current.pinned:
+        return f"Version {current.version} is pinned."
+    return widening(Routine(**current.body), learned)
 
 
 def widening(trusted: Routine, learned: Routine) -> str | None:
@@ -114,9 +149,20 @@ def _commit_pages(routine: Routine) -> set[str]:
 
 def _activate(chosen: RoutineVersion, versions: list[RoutineVersion]) -> None:
     for version in versions:
-        if version.status == "active":
-            version.status = "superseded"
+        if version.status == "active" and version is not chosen:
+            version.status, version.pinned = "superseded", False
     chosen.status, chosen.held_because = "active", None
+
+
+@asynccontextmanager
+async def _locked(
+    db: Database, row: RoutineVersion
+) -> AsyncIterator[tuple[RoutineVersion, list[RoutineVersion]]]:
+    async with _locked_versions(db, row.org_id, row.key) as (_, versions):
+        fresh = next((v for v in versions if v.id == row.id), None)
+        if fresh is None:
+            raise NotFoundError(f"There is no routine {row.id}.")
+        yield fresh, versions
 
 
 @asynccontextmanager

@@ -208,6 +208,7 @@ class Routine(Model):
     routine_id: str
     version: int
     status: str
+    pinned: bool
     held_because: str | None
     goal: str
     url: str | None

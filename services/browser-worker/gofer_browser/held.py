@@ -160,6 +160,8 @@ class Held:
         command: CommandT,
     ) -> ReplyT:
         seat = self.seat
+        if isinstance(command, browser.Begin) and command.was_helped:
+            seat.hand_back()  # whoever said to carry on is done with the browser
         await seat.take_turn()
         try:
             session.admit(command.epoch)  # a newer attempt may have come while it waited
@@ -181,6 +183,7 @@ class Held:
             seat.turn.release()
 
     async def _seat_run(self, request: browser.OpenSession) -> Session:
+        self.seat.was_used, self.seat.lesson = True, None
         self.session = session = Session(self._platform, request, self.seat)
         self._headers = ExtraHeaders(self._platform.bus, request, self.seat.masks)
         await self._headers.start(self.seat.window)

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
@@ -97,7 +97,9 @@ class Viewer:
                 raise ConflictError("Take over first.")
             else:
                 self._stay()
-                await person.perform(self._seat, event)
+                lesson, self._seat.was_used = self._seat.lesson, True
+                async with lesson.watching(event) if lesson else nullcontext():
+                    await person.perform(self._seat, event)
                 self._seat.screen.look_again()
         except GoferError as error:
             await self._refuse(str(error))
@@ -112,6 +114,7 @@ class Viewer:
         if seat.person is None:
             await seat.turn.acquire()  # the action under way ends first
             seat.person, seat.tabs.follows_popups = self, True
+            seat.hand_back = self._hand_back
             self._stay()
 
     def _stay(self) -> None:

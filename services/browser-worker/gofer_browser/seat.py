@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from playwright.async_api import Dialog, Download
 from playwright.async_api import Error as PlaywrightError
@@ -18,6 +19,9 @@ from gofer_common.contracts.browser import OpenSession
 from gofer_common.errors import TakenOverError
 from gofer_common.masking import Masks
 from gofer_common.platform import Platform
+
+if TYPE_CHECKING:
+    from gofer_browser.lesson import Lesson
 
 _ASK_AGAIN_S = 20  # well within any command's deadline
 
@@ -35,6 +39,10 @@ class Seat:
         self.turn = asyncio.Lock()  # held for a command, or by the person in control
         self.person: object | None = None
         self.touched = False  # by a person, since the run last looked
+        self.was_used = False  # by a run or a person, so it may have left its first page
+        self.lesson: Lesson | None = None
+        self.downloads: list[str] = []  # the names of those that a person started
+        self.hand_back: Callable[[], None] = lambda: None  # takes the control from that person
         self.keys_down: set[str] = set()
         self.dialog: Dialog | None = None  # waits for a person or a CDP client
         self.guests = Chores("A live view or CDP connection broke")
@@ -73,3 +81,6 @@ class Seat:
     def _on_download(self, download: Download) -> None:
         if self.on_download:
             self.on_download(download)
+        elif self.lesson:
+            self.downloads.append(download.suggested_filename)
+            self.tabs.traffic.done("download")

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 
 from gofer_browser.session import Session
 from gofer_browser.worker import Worker
-from gofer_common.contracts import browser
+from gofer_common.contracts import browser, teaching
 from gofer_common.platform import Platform
 
 
@@ -18,6 +18,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     await bus.serve(browser.RESTORE, worker.route(Session.restore), worker.id)
     await bus.serve(browser.OBSERVE, worker.route(Session.observe), worker.id)
     await bus.serve(browser.ACT, worker.route(Session.act), worker.id)
+    await bus.serve(browser.USE_ACCOUNT, worker.route(Session.use_account), worker.id)
     await bus.serve(browser.CHOOSE, worker.route(Session.choose), worker.id)
     await bus.serve(browser.RECALL, worker.route(Session.recall), worker.id)
     await bus.serve(browser.READ, worker.route(Session.read), worker.id)
@@ -28,6 +29,8 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     await bus.serve(browser.SAVE, worker.save, worker.id)
     await bus.serve(browser.WATCH, worker.watch, worker.id)
     await bus.serve(browser.ATTACH, worker.attach, worker.id)
+    await bus.serve(teaching.START, worker.start_teaching, worker.id)
+    await bus.serve(teaching.SAVE, worker.save_teaching, worker.id)
     await worker.offer_room()
     leases = asyncio.create_task(worker.keep_leases())
     try:

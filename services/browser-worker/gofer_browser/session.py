@@ -63,6 +63,10 @@ class Session:
         await asyncio.gather(self.passkeys.begin(block), self.secrets.begin())
         return browser.Begun(url=self.tabs.current.url)
 
+    async def use_account(self, request: browser.UseAccount) -> browser.Begun:
+        await self.seat.stored.use_account(request)
+        return browser.Begun(url=self.tabs.current.url)
+
     async def checkpoint(self, request: browser.Checkpoint) -> Message:
         await self.checkpoints.save(request.key, await self.witness.snapshot())
         await self.checkpoints.flush()

@@ -3,8 +3,10 @@
 import asyncio
 import json
 import re
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from typing import Any
+from urllib.parse import urlsplit
 
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Route
@@ -13,9 +15,11 @@ from gofer_browser import runtime
 from gofer_browser.chromium import Window
 from gofer_browser.tabs import Tabs
 from gofer_common.browser_state import State, States
-from gofer_common.errors import BrowserError
+from gofer_common.contracts.browser import UseAccount
+from gofer_common.errors import BrowserError, RefusedError
 from gofer_common.masking import Masks
 from gofer_common.places import origin
+from gofer_common.sites import registrable_domain, same_site
 
 _READ_S = 30
 _EARLIER_SECRET = "(a secret)"
@@ -40,6 +44,7 @@ class Stored:
         self._inherited: list[str] = []
         self._proofs: set[tuple[str, str]] = set()
         self._signed_out = False
+        self._accounts: dict[str, dict[str, str]] = {}
 
     def inherit_secrets(self) -> None:
         """The run that typed them is over."""
@@ -51,7 +56,7 @@ class Stored:
         """Quick enough to follow each commit: IndexedDB is left to `write`."""
         page = self._tabs.current
         url = self._tabs.posted_from.get(page, page.url)  # never post again
-        state = State(url=url, hidden=self._inherited)
+        state = State(url=url, hidden=self._inherited, accounts=self._accounts)
         if self._is_ours:
             with suppress(runtime.FrameGoneError):
                 if stored := await runtime.call(page.main_frame, "storage"):
@@ -90,6 +95,7 @@ class Stored:
         for secret in set(state.hidden) - set(self._masks.secrets):
             self._masks.hide(secret, _EARLIER_SECRET)
         self._inherited = list({*self._inherited, *state.hidden})
+        self._accounts = state.accounts
         if state.databases:  # first, since it clears the rest
             origins: Any = [
                 {"origin": place, "localStorage": [], "indexedDB": databases}
@@ -101,6 +107,42 @@ class Stored:
         await self._fill_storage(state.storage)
         self._note_proofs(state)
         return state
+
+    async def use_account(self, request: UseAccount) -> None:
+        """Or "already signed in" would have one account's work done in another's."""
+        home, logins = origin(request.url), request.logins
+        here = [place for place in self._accounts if same_site(home, place)]
+        earlier = {key: each for place in here for key, each in self._accounts[place].items()}
+        others = {place: each for place, each in self._accounts.items() if place not in here}
+        swapped = any(logins.get(key, each) != each for key, each in earlier.items())
+        if earlier and (swapped or request.alone) and not {*logins.values()} >= {*earlier.values()}:
+            if not self._is_ours:
+                raise RefusedError(f"Your browser is signed in to {home} with another credential.")
+            await self._forget(home, list(others))
+            earlier = {}
+        self._accounts = others | {home: logins if request.alone else earlier or logins}
+
+    async def _forget(self, home: str, kept: list[str]) -> None:
+        """All but the sites of other accounts: the sign-in may live with an identity provider."""
+        page = self._tabs.current
+        spared = {_site(place) for place in kept} - {_site(home)}
+        for domain in {cookie["domain"] for cookie in await self._context.cookies()}:
+            if _site(f"https://{domain.lstrip('.')}") not in spared:
+                await self._context.clear_cookies(domain=domain)
+        gone = {home, *(each["origin"] for each in await self._origins()), *self._storage} - {""}
+        gone = {place for place in gone if _site(place) not in spared}
+        devtools = await self._context.new_cdp_session(page)
+        async with self._offline():
+            for place in gone:
+                await page.goto(f"{place}/gofer-restore")
+                await page.evaluate("sessionStorage.clear()")
+                stores = {
+                    "origin": place,
+                    "storageTypes": "local_storage,indexeddb,service_workers",
+                }
+                await devtools.send("Storage.clearDataForOrigin", stores)
+                self._storage.pop(place, None)
+        await devtools.detach()
 
     async def _asks_for_password(self) -> bool:
         async with asyncio.timeout(_READ_S):
@@ -115,20 +157,26 @@ class Stored:
             raise BrowserError(f"The browser's storage wasn't read within {_READ_S} s.") from None
 
     async def _fill_storage(self, storage: dict[str, Any]) -> None:
-        """Each origin is opened as an empty page that never reaches the network."""
+        self._storage, page = dict(storage), self._tabs.current
+        filled = {place: each for place, each in storage.items() if place and any(each.values())}
+        if filled:
+            async with self._offline():
+                for place, stored in filled.items():
+                    await page.goto(f"{place}/gofer-restore")
+                    await runtime.call(page.main_frame, "fillStorage", stored)
+
+    @asynccontextmanager
+    async def _offline(self) -> AsyncIterator[None]:
+        """Any origin opens as an empty page that never reaches the network."""
 
         async def blank(route: Route) -> None:
             await route.fulfill(content_type="text/html", body="")
 
-        self._storage, page = dict(storage), self._tabs.current
-        filled = {place: each for place, each in storage.items() if place and any(each.values())}
-        if filled:
-            await page.route("**/*", blank)
-            for place, stored in filled.items():
-                await page.goto(f"{place}/gofer-restore")
-                await runtime.call(page.main_frame, "fillStorage", stored)
-            await page.goto("about:blank")
-            await page.unroute("**/*", blank)
+        page = self._tabs.current
+        await page.route("**/*", blank)
+        yield
+        await page.goto("about:blank")
+        await page.unroute("**/*", blank)
 
     def _note_proofs(self, state: State) -> None:
         """A sign-out takes away what proves a sign-in, and gives nothing in its place."""
@@ -145,3 +193,8 @@ class Stored:
 
 def _databases(origins: list[Any]) -> dict[str, Any]:
     return {each["origin"]: each["indexedDB"] for each in origins if each.get("indexedDB")}
+
+
+def _site(place: str) -> str:
+    """As cookies see it, which know no ports."""
+    return registrable_domain(place) or urlsplit(place).hostname or ""

@@ -15,11 +15,12 @@ from gofer_browser import jail
 from gofer_browser.chores import Chores
 from gofer_browser.chromium import Chromiums
 from gofer_browser.held import CommandT, Held, ReplyT, open_window, opens_to_cdp
+from gofer_browser.lesson import Lesson
 from gofer_browser.live import Viewer
 from gofer_browser.runtime import first_line
 from gofer_browser.session import Session
 from gofer_common.bus import Message
-from gofer_common.contracts import browser
+from gofer_common.contracts import browser, teaching
 from gofer_common.errors import BrowserError, ConflictError, SessionLostError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.places import origin
@@ -92,6 +93,19 @@ class Worker:
             cause = seat.masks.scrub(first_line(error))
             raise ConflictError(f"The browser's state can't be read now: {cause}") from None
         return Message()
+
+    async def start_teaching(self, request: teaching.StartTeaching) -> Message:
+        held = self._find(request.org_id, request.session_id)
+        if held.session:
+            raise ConflictError("A run is using this browser session.")
+        held.seat.lesson = Lesson(held.seat, request.goal)
+        return Message()
+
+    async def save_teaching(self, request: teaching.SaveTeaching) -> teaching.Shown:
+        """The lesson goes on, in case what it gave is not stored."""
+        if (lesson := self._find(request.org_id, request.session_id).seat.lesson) is None:
+            raise ConflictError("Nothing is being taught in this session. A run ends a lesson.")
+        return await lesson.shown(request.evidence)
 
     async def watch(self, request: browser.Connect) -> Message:
         held = self._find(request.org_id, request.session_id)

@@ -47,6 +47,7 @@ class Begin(Command):
     """A block takes the session over."""
 
     run_id: str  # a triggered run may borrow its parent's session
+    was_helped: bool = False  # a person has just answered its question
     block_run_id: str | None = None  # the same block, begun again, keeps its evidence
     goal: str = ""  # a folded list keeps the items that it mentions
     logins: dict[str, str] = {}  # placeholder name -> credential id
@@ -59,6 +60,14 @@ class Begin(Command):
 
 class Begun(Message):
     url: str
+
+
+class UseAccount(Command):
+    """If the site was last used with other credentials, their sign-in is forgotten first."""
+
+    url: str
+    logins: dict[str, str]  # placeholder name -> credential id
+    alone: bool  # a credential under another name is another account too
 
 
 class Checkpoint(Command):
@@ -204,6 +213,7 @@ CHECKPOINT = Method("browser", "checkpoint", Checkpoint, Message, timeout_s=90)
 RESTORE = Method("browser", "restore", Checkpoint, Restored, timeout_s=120)
 OBSERVE = Method("browser", "observe", Observe, Observation, timeout_s=90)
 ACT = Method("browser", "act", Act, Outcome, timeout_s=1020)
+USE_ACCOUNT = Method("browser", "use_account", UseAccount, Begun, timeout_s=120)
 CHOOSE = Method("browser", "choose", Choose, Chosen, timeout_s=90)
 RECALL = Method("browser", "recall", Recall, Recalled, timeout_s=1020)
 READ = Method("browser", "read", Read, Readings, timeout_s=60)

@@ -2,9 +2,16 @@
 
 import hashlib
 import json
-from typing import Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, Field, JsonValue, model_validator
+from pydantic import (
+    BaseModel,
+    Field,
+    JsonValue,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 from gofer_common.contracts.actions import Action
 
@@ -88,6 +95,12 @@ class LiveStep(Strict):
     live: str  # what it was, and why
 
 
+def _step_or_live(given: Any, as_either: ValidatorFunctionWrapHandler) -> "Step | LiveStep":
+    """Chosen by its keys, so that a fault is reported once, and in its place."""
+    is_live = isinstance(given, LiveStep) or (isinstance(given, dict) and "live" in given)
+    return (LiveStep if is_live else Step).model_validate(given)
+
+
 class Detour(Strict):
     """Steps that are needed only sometimes, and are taken when their first target is there."""
 
@@ -160,7 +173,9 @@ class RoutineTask(Strict):
 class Routine(Strict):
     format: Literal[1, 2] = 2  # 2 added inputs, live steps and detours
     task: RoutineTask
-    steps: list[Step | LiveStep] = Field(max_length=MAX_STEPS)
+    steps: list[Annotated[Step | LiveStep, WrapValidator(_step_or_live)]] = Field(
+        max_length=MAX_STEPS
+    )
     detours: list[Detour] = Field([], max_length=MAX_DETOURS)
     finish: Finish | None = None
     live_because: str | None = None  # with no finish: why the model takes over after the steps

@@ -57,7 +57,7 @@ class Delivery(Owned, table=True):
 
 
 class RoutineVersion(Owned, table=True):
-    """Only `status` ever changes."""
+    """Only its standing ever changes."""
 
     __tablename__ = "routines"
     __table_args__ = (
@@ -71,6 +71,7 @@ class RoutineVersion(Owned, table=True):
     spent: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # a Spending: on learning it
     version: int
     status: str  # "active", "held" or "superseded"
+    pinned: bool = False  # it stays active: what is learned meanwhile is held
     held_because: str | None = Field(default=None, sa_type=Prose)
     body: dict[str, Any] = Field(sa_type=JSON)  # a Routine
     source_run_id: str | None = None  # None when imported

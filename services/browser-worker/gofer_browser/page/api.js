@@ -102,7 +102,7 @@ function cue(target, clicks) {
 
 Object.defineProperty(window, "__gofer", {
   value: Object.freeze({
-    observe, aim, cue, shownText, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeInPage, readBack,
+    observe, aim, cue, shownText, lessonOn, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeInPage, readBack,
     revertedField, selectNative, aimAtOption, scrollAround,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),

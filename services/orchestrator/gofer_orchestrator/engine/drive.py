@@ -1,6 +1,7 @@
 """Does a job: readies its browser, and tries it until it ends, signing in again if need be."""
 
 from gofer_common import places, routines
+from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult
 from gofer_common.errors import UnreachableError
 from gofer_common.tables import Artifact, RoutineVersion
@@ -53,6 +54,7 @@ async def _prepare(ctx: Context, job: Job) -> tuple[Workbench, RoutineVersion | 
     session = await ctx.browser(
         needs_page=not job.url and (ctx.has_page or job.kind in ("action", "extraction")),
         goal=job.goal,
+        was_helped=any(entry.kind == asking.ANSWER for entry in ctx.journal.entries[-1:]),
         file_ids=[upload.id for upload in uploads],
         download_name=job.download_name,
         download_timeout_s=job.download_timeout_s,
@@ -60,6 +62,11 @@ async def _prepare(ctx: Context, job: Job) -> tuple[Workbench, RoutineVersion | 
     if not job.url:
         job.home = session.start_url if places.origin(session.start_url) else None
         known = await _known_routine(ctx, job)
+    if job.home and job.logins and (job.url or job.kind == "login"):
+        account = {"url": job.home, "logins": ctx.variables.logins, "alone": job.kind == "login"}
+        left_on = (await session.call(browser.USE_ACCOUNT, **account)).url
+        if not (job.url or places.origin(left_on)):
+            await open_url(ctx.journal, session, job.home)
     return Workbench(ctx, job, session), known
 
 

@@ -83,7 +83,7 @@ def _of_login(findings: Findings, page: str, old: Finish | None) -> Finish:
 
 
 def _generalized(quote: str, job: Job, shown: dict[str, str], uses: Uses, changed: bool) -> str:
-    """A receipt's number differs each time; one that the task gives does not."""
+    """With a gap for each input, each field of the output and each number of the day."""
     quote = re.sub(r"[{}]", " ", quote)
     quote = binding.with_slots(quote, job.inputs, uses)
     if not changed:
@@ -93,9 +93,7 @@ def _generalized(quote: str, job: Job, shown: dict[str, str], uses: Uses, change
         for name, value in sorted(shown.items(), key=lambda field: -len(field[1])):
             if len(value) > 2 and not quotes.occurrences(value, job.skeleton):
                 text = text.replace(value, f"{{{name}}}")
-        return quotes.VARYING.sub(
-            lambda m: m[0] if quotes.occurrences(m[0], job.skeleton) else quotes.WILDCARD, text
-        )
+        return quotes.generalized(text, job.skeleton)
 
     parts = SLOT.split(quote)
     return "".join(f"${{{part}}}" if n % 2 else with_gaps(part) for n, part in enumerate(parts))

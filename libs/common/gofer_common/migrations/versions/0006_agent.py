@@ -15,3 +15,6 @@ def upgrade() -> None:
     op.add_column("routines", sa.Column("fixed", sa.String(), nullable=False, server_default=""))
     op.add_column("routines", sa.Column("spent", sa.JSON(), nullable=True))
     op.create_index("routine_families", "routines", ["org_id", "family"])
+    op.add_column(
+        "routines", sa.Column("pinned", sa.Boolean(), nullable=False, server_default="false")
+    )

@@ -1,0 +1,71 @@
+"""Teaching by showing: saving what a person does in a session's live view as a routine."""
+
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from gofer_api import credentials, routine_text
+from gofer_api.auth import Caller
+from gofer_api.browsers.sessions import OwnSession
+from gofer_api.context import AppPlatform
+from gofer_api.routines import RoutineSummary, summary
+from gofer_api.runs.task_request import MAX_PROMPT_CHARS
+from gofer_api.wire import Body
+from gofer_common import browser_sessions, routines
+from gofer_common.contracts import teaching
+
+router = APIRouter(prefix="/browser_sessions/{browser_session_id}/teaching")
+
+
+class Start(Body):
+    goal: str = Field(min_length=1, max_length=MAX_PROMPT_CHARS, description="A task's prompt.")
+
+
+class Save(Body):
+    evidence: str | None = Field(None, max_length=500, description="Text that proves success.")
+
+
+class Taught(BaseModel):
+    """A task with the routine's `goal` and `url`, and these credentials, replays it."""
+
+    routine: RoutineSummary
+    credential_ids: list[str]
+    steps: list[str]
+
+
+@router.post("", status_code=204)
+async def start_teaching(session: OwnSession, body: Start, platform: AppPlatform) -> None:
+    """Record from now on, and from the page that is open."""
+    browser_sessions.require_open(session)
+    request = teaching.StartTeaching(org_id=session.org_id, session_id=session.id, goal=body.goal)
+    await platform.bus.call(teaching.START, request, session.worker_id)
+
+
+@router.post("/save")
+async def save_teaching(
+    session: OwnSession, body: Save, caller: Caller, platform: AppPlatform
+) -> Taught:
+    """Each password that was typed becomes a credential, for the origin that it was typed on."""
+    browser_sessions.require_open(session)
+    request = teaching.SaveTeaching(
+        org_id=session.org_id, session_id=session.id, evidence=body.evidence
+    )
+    shown = await platform.bus.call(teaching.SAVE, request, session.worker_id)
+    credential_ids = []
+    for login in shown.logins:
+        username = login.username or "(none)"
+        new = credentials.CredentialRequest.model_validate(
+            {
+                "name": f"{username[:100]} at {urlsplit(login.origin).netloc[:90]}",
+                "credential_type": "password",
+                "credential": {"username": username, "password": login.password},
+                "origins": [login.origin],
+            }
+        )
+        credential_ids.append(
+            (await credentials.create_credential(new, caller, platform)).credential_id
+        )
+    saved = await routines.save(platform.db, caller.org_id, shown.routine, None)
+    steps = routine_text.lines(shown.routine)
+    return Taught(routine=summary(saved), credential_ids=credential_ids, steps=steps)
