@@ -73,7 +73,7 @@ def main() -> None:
             threading.Event().wait()
         return Reply("plan", {})
 
-    workload = workloads.build("form", args.seed)
+    workload = workloads.build("form", args.seed, args.seed)
     site, model = Site(workload), Model(dialect, workload.solution)
     with tempfile.TemporaryDirectory() as scratch:
         gofer = Driver(Context(Path(scratch), Path(args.chromium), model.url, args.timeout))

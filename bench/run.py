@@ -19,6 +19,8 @@ from .model import Model
 from .report import Record
 from .site import Site
 
+_LESSON_SEED = -1
+
 
 def measure(
     driver: BaseDriver,
@@ -27,15 +29,18 @@ def measure(
     workload: workloads.Workload,
     transcript: Path | None,
 ) -> Record:
-    site.load(workload)
-    model.load(workload.solution)
-    driver.prepare(site.url, workload)
+    lesson = workload
+    if driver.learns_on_other_values:
+        lesson = workloads.build(workload.name, workload.layout, _LESSON_SEED)
+    site.load(lesson)
+    model.load(lesson.solution)
+    driver.prepare(site.url, lesson)
     meter.wait_until_quiet()
     site.load(workload)
     model.load(workload.solution, transcript)
     with meter.Meter() as used:
         started = time.monotonic()
-        verdict = driver.run(site.url, workload.goal)
+        verdict = driver.run_workload(site.url, workload)
         wall_s = time.monotonic() - started
         meter.wait_until_quiet()
     return {
@@ -61,7 +66,7 @@ def benchmark(name: str, args: argparse.Namespace, directory: Path) -> tuple[Rec
     """Start one driver, warm it up, and measure it; return its start-up record and its runs."""
     driver_class = import_module(f".drivers.{name}", __package__).Driver
     dialect = import_module(f".dialects.{driver_class.dialect}", __package__).reply
-    warmup = workloads.build("portal", seed=0, rows=10)
+    warmup = workloads.build("portal", layout=0, values=0, rows=10)
     site, model = Site(warmup), Model(dialect, warmup.solution, args.latency)
     directory.mkdir(parents=True)
     chromium = isolation.browser_launcher(args.chromium, directory)
@@ -81,7 +86,9 @@ def benchmark(name: str, args: argparse.Namespace, directory: Path) -> tuple[Rec
         for seed in range(args.seed, args.seed + args.runs):
             for workload in args.workloads:
                 transcript = directory / f"{workload}-{seed}.jsonl" if args.keep else None
-                result = measure(driver, site, model, workloads.build(workload, seed), transcript)
+                result = measure(
+                    driver, site, model, workloads.build(workload, seed, seed), transcript
+                )
                 runs.append({"driver": name, "workload": workload, "seed": seed, **result})
                 print(json.dumps(runs[-1]), file=sys.stderr, flush=True)
         startup["final_pss_mb"] = meter.pss_mb()

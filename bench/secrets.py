@@ -62,7 +62,7 @@ def main() -> None:
         threading.Event().wait()
         return Reply("plan", {})
 
-    workload = workloads.build("form", args.seed)
+    workload = workloads.build("form", args.seed, args.seed)
     site, model = Site(workload), Model(dialect, workload.solution)
     with running(args, model.url) as gofer:
         add = gofer.api.credentials.create

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from typing import Any
 
@@ -19,6 +20,8 @@ def reply(request: Request, solution: Solution) -> Reply:
     if met:
         return _plan([{"do": "done", "evidence": [solution.done_text], "changed": True}])
 
+    listed = re.search(r"whatever its value: (.*)", request.texts[1])
+    inputs = json.loads(listed[1]) if listed else {}
     actions = []
     for step in solution.steps_for(page):
         control = re.search(rf'\[(\w+)\] \w+ "{re.escape(step.label)}"', page)
@@ -27,7 +30,7 @@ def reply(request: Request, solution: Solution) -> Reply:
         if not control:
             actions.append({"do": "find", "text": step.label})
             break
-        actions.append(_action(step, control[1]))
+        actions.append(_action(step, control[1]) | _source(step, inputs))
     return _plan(actions)
 
 
@@ -36,7 +39,14 @@ def _action(step: Step, ref: str) -> dict[str, Any]:
     return {"do": step.verb, "ref": ref, **argument}
 
 
+def _source(step: Step, inputs: dict[str, str]) -> dict[str, str]:
+    """The input that is named after the field, or whose value is the control's name."""
+    field = step.label.lower().replace(" ", "_")
+    named = [key for key, value in inputs.items() if key == field or value == step.label]
+    return {"from": named[0]} if named else {}
+
+
 def _plan(actions: list[dict[str, Any]]) -> Reply:
     # Every workload's goal spells out its values and its target.
-    declared = [{**action, "from": "task"} for action in actions]
+    declared = [{"from": "task", **action} for action in actions]
     return Reply("plan", {"note": "Continue.", "actions": declared})

@@ -64,6 +64,7 @@ class BaseDriver(ABC):
     package: ClassVar[str]  # distribution name, and the name of its venv
     venv: ClassVar[Path | None] = None
     may_call_model: ClassVar[bool] = True  # if not, a run that makes a call has failed
+    learns_on_other_values: ClassVar[bool] = False  # `prepare` gets the layout with other values
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -75,6 +76,9 @@ class BaseDriver(ABC):
 
     def prepare(self, url: str, workload: Workload) -> None:  # noqa: B027
         """Optional untimed work before each run. The site and counters are reset afterwards."""
+
+    def run_workload(self, url: str, workload: Workload) -> str:
+        return self.run(url, workload.goal)
 
     @abstractmethod
     def run(self, url: str, goal: str) -> str:

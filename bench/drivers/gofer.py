@@ -63,7 +63,9 @@ class Driver(BaseDriver):
             self.api.routines.delete(routine.routine_id)
 
     def run(self, url: str, goal: str) -> str:
-        run_id = self.api.run_task(goal, url=url).run_id
+        return self.wait(self.api.run_task(goal, url=url).run_id)
+
+    def wait(self, run_id: str) -> str:
         overdue = threading.Timer(self.context.timeout_s, self.api.cancel, [run_id])
         overdue.start()
         try:

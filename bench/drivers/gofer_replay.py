@@ -1,4 +1,4 @@
-"""Gofer's routine: the second run of a task, with the same inputs as the first."""
+"""Gofer's routine: an agent learns once, and then runs with other inputs on the same layout."""
 
 from __future__ import annotations
 
@@ -8,7 +8,24 @@ from . import gofer
 
 class Driver(gofer.Driver):
     may_call_model = False
+    learns_on_other_values = True
 
     def prepare(self, url: str, workload: Workload) -> None:
         super().prepare(url, workload)
-        self.run(url, workload.goal)  # the model drives this run, and Gofer learns from it
+        block = {
+            "block_type": "navigation",
+            "label": "task",
+            "url": url,
+            "navigation_goal": workload.template,
+        }
+        kind = {"parameter_type": "workflow", "workflow_parameter_type": "string"}
+        parameters = [{"key": key, **kind} for key in workload.inputs]
+        agent = {
+            "title": "Benchmark",
+            "workflow_definition": {"parameters": parameters, "blocks": [block]},
+        }
+        self._agent_id = self.api.agents.create(agent).agent_id
+        self.run_workload(url, workload)  # the model drives this run, and Gofer learns from it
+
+    def run_workload(self, url: str, workload: Workload) -> str:
+        return self.wait(self.api.run_agent(self._agent_id, workload.inputs).run_id)

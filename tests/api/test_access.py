@@ -6,7 +6,7 @@ from uuid import uuid4
 from sqlmodel import select
 
 from gofer_common.tables import ApiKey
-from tests.api.seeding import NOTHING, agent_file, login, routine
+from tests.api.seeding import NOTHING, agent_file, login, routine, step
 from tests.support import agents
 
 PUBLIC = "/v1/agents/schema.json"
@@ -49,7 +49,6 @@ async def test_no_route_reaches_another_organizations_records(
         "pause_id": (await seed.pause(run, kind="unknown_action")).id,
         "artifact_id": (await seed.artifact(run, "download", "a.pdf")).id,
         "credential_id": api.post("/v1/credentials", json=login()).json()["credential_id"],
-        "routine_id": api.post("/v1/routines", json=routine()).json()["routine_id"],
         "folder_id": api.post("/v1/folders", json={"title": "Mine"}).json()["folder_id"],
         "agent_id": agent_id,
         "key": "env",
@@ -62,6 +61,8 @@ async def test_no_route_reaches_another_organizations_records(
     session = {"browser_session_id": api.post("/v1/browser_sessions").json()["browser_session_id"]}
     profile = api.post("/v1/browser_profiles", json={"name": "Mine", **session}).json()
     ids |= session | {"profile_id": profile["browser_profile_id"]}
+    api.post("/v1/routines", json=routine(step("/later")))
+    ids["routine_id"] = api.post("/v1/routines", json=routine(step("/last"))).json()["routine_id"]
     await seed.pause(run)
     upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
     stranger = {"x-api-key": stack.new_org()}
@@ -75,6 +76,7 @@ async def test_no_route_reaches_another_organizations_records(
         "/v1/tag-values/{key}/rename": {"value": "prod", "new_value": "live"},
         "/v1/browser_sessions/{browser_session_id}": {"generate_browser_profile": False},
         "/v1/browser_sessions/{browser_session_id}/extend": {"additional_minutes": 1},
+        "/v1/browser_sessions/{browser_session_id}/teaching": {"goal": "Look"},
     }
     other_ids = {
         "/v1/tag-values/{key}": {"key": "team"},
@@ -104,7 +106,9 @@ async def test_no_route_reaches_another_organizations_records(
         return operation[1].endswith(("/delete", "/close")), operation[0] == "delete"
 
     for method, path in sorted(by_id, key=destroys):
-        assert call(api, method, path).is_success, path
+        # Nobody has shown anything in that session; see the tests of teaching.
+        expected = (409,) if "/teaching" in path else (200, 204)
+        assert call(api, method, path).status_code in expected, path
 
 
 async def test_no_body_names_another_organizations_records(api, stack, seed):

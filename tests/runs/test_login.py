@@ -69,7 +69,9 @@ def test_each_account_of_a_loop_gets_its_own_sign_in_and_its_own_bill(api, site,
         "for_loop", "each", loop_over_parameter_key="users", loop_blocks=[portal.login(), fetch]
     )
     agent = agents.save(api, [loop], [login, parameter("users", "json")])
-    files = agents.complete(api, agent, users=[ids[u] for u in ("ada", "bob", "bob", "ada")])["downloaded_files"]
+    files = agents.complete(api, agent, users=[ids[u] for u in ("ada", "bob", "bob", "ada")])[
+        "downloaded_files"
+    ]
     assert [api.get(file["url"]).text[5:] for file in files] == ["ada", "bob", "bob", "ada"]
     assert [user for user, _ in portal.tries] == ["ada", "bob", "ada"]
 
