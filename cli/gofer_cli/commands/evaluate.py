@@ -63,3 +63,21 @@ def webvoyager(
 
     options = running.Options(out, only, rest, failed, parallel, model, engine, max_steps)
     running.evaluate(webvoyager.suite(tasks, answers, judge), options)
+
+
+@app.command()
+def apps(
+    out: Out = None,
+    only: Only = None,
+    rest: Rest = False,
+    failed: Failed = False,
+    parallel: Parallel = 4,
+    model: Model = None,
+    engine: Engine = None,
+    max_steps: MaxSteps = 25,
+) -> None:
+    """Ten jobs in Django's admin, Roundup and Datasette, checked in the apps' own data."""
+    from gofer_cli.eval import apps, running
+
+    options = running.Options(out, only, rest, failed, parallel, model, engine, max_steps)
+    running.evaluate(apps.suite(), options)

@@ -71,5 +71,6 @@ def fetch() -> None:
         if not is_fetched():
             # Packages have their prefix written into them, so it can't be built aside and renamed.
             shutil.rmtree(_prefix(), ignore_errors=True)
-            conda.install(PACKAGES, _prefix(), scratch)
+            what = "Temporal, PostgreSQL, MinIO, Vault and Mailpit"
+            conda.install(PACKAGES, _prefix(), scratch, what)
             (_prefix() / "complete").touch()

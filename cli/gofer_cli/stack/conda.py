@@ -41,8 +41,8 @@ class _Reporter(InstallerReporter):
             self._progress.console.out(f"  fetched {name} ({size / 1e6:.0f} MB)", highlight=False)
 
 
-def install(specs: Sequence[str], prefix: Path, scratch: Path) -> None:
-    notice(f"Fetching Temporal, PostgreSQL, MinIO, Vault and Mailpit into {prefix.parent} (once).")
+def install(specs: Sequence[str], prefix: Path, scratch: Path, what: str) -> None:
+    notice(f"Fetching {what} into {prefix.parent} (once).")
     try:
         asyncio.run(_install(specs, prefix, scratch))
     except Exception as error:  # rattler's errors have no common base
