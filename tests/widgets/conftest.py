@@ -1,9 +1,13 @@
+import uuid
 from functools import partial
 
 import pytest
 
 from tests.browser.conftest import drive  # noqa: F401
+from tests.support import runs
+from tests.support.model import done, stop
 from tests.widgets import libraries
+from tests.widgets.forms import then_save
 
 
 @pytest.fixture(scope="package")
@@ -18,3 +22,29 @@ def widget(site):
     """`widget(name, html)` is a page that runs `pages/<name>.jsx`. Its form may post to /save."""
     site["POST /save"] = "Saved"
     return partial(libraries.page, site)
+
+
+@pytest.fixture
+def twice(api, site, model, widget):
+    """Does the steps and saves, then replays that with no model. Returns what both runs posted."""
+
+    def twice(html, *steps, read=lambda request: request.form):
+        site["/"] = html
+        site["POST /save"] = "Your entry is saved"
+        model.brain = lambda view: (
+            done("Your entry is saved") if "is saved" in view.page else _once(view, steps)
+        )
+        goal = f"Enter {[fields for _, _, fields in steps]} ({uuid.uuid4().hex})"
+        runs.complete(api, goal, site.url)
+        asked = len(model.views)
+        runs.complete(api, goal, site.url)
+        assert len(model.views) == asked, model.views[asked].text
+        first, second = map(read, site.received("/save"))
+        assert first == second
+        return first
+
+    return twice
+
+
+def _once(view, steps):
+    return stop(view.text) if "FAILED" in view.history else then_save(*steps)(view)

@@ -20,6 +20,8 @@ _PARTS = (
     "facts",
     "input",
     "drawings",
+    "dropdowns",
+    "dates",
     "secret",
     "state",
     "shown",

@@ -41,17 +41,24 @@ class Click(BaseAction):
 
 
 class Fill(BaseAction):
-    """fill ref text - replaces the content; date fields take YYYY-MM-DD"""
+    """fill ref text - replaces the content; also sets a slider"""
 
     do: Literal["fill"] = "fill"
     text: str
 
 
 class Select(BaseAction):
-    """select ref option - by its text, in any dropdown; an array selects several"""
+    """select ref option - by its text, in any dropdown or typeahead; an array selects several"""
 
     do: Literal["select"] = "select"
     option: str | list[str]
+
+
+class SetDate(BaseAction):
+    """date ref date:"YYYY-MM-DD" - in any date field, calendar or day/month/year group"""
+
+    do: Literal["date"] = "date"
+    date: str
 
 
 class Check(BaseAction):
@@ -207,7 +214,7 @@ class Type(BaseAction):
 
 AnyAction = (
     Click | Fill | Select | Check | Upload | Download | Press | Hover | Scroll | Goto | Back | Tab
-) | (Wait | Drag | ClickAt | HoverAt | Wheel | Type)
+) | (Wait | SetDate | Drag | ClickAt | HoverAt | Wheel | Type)
 Action = Annotated[AnyAction, Field(discriminator="do")]
 
 

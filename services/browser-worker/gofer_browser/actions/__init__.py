@@ -3,7 +3,16 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
-from gofer_browser.actions import dropdown, mouse, navigation, page_call, pointer, transfer, typing
+from gofer_browser.actions import (
+    dates,
+    dropdown,
+    mouse,
+    navigation,
+    page_call,
+    pointer,
+    transfer,
+    typing,
+)
 from gofer_browser.actions.hand import Hand
 
 PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
@@ -11,6 +20,7 @@ PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
     "check": pointer.check,
     "click": pointer.click,
     "click_at": mouse.click_at,
+    "date": dates.set_date,
     "download": transfer.download,
     "drag": mouse.drag,
     "fill": typing.fill,

@@ -54,6 +54,8 @@ class Hand:
     frame: Frame
     aimed: dict[str, Any] = field(default_factory=dict)  # what `aim` said of the element
     performed: bool = False
+    offered: list[str] = field(default_factory=list)  # the options that a dropdown has shown
+    chosen: int = 0  # how many of them were clicked
     value: Any = None  # what the action returns
 
     @property
@@ -61,7 +63,10 @@ class Hand:
         return self.tabs.current
 
     async def ask(self, name: str, *args: Any, limit_s: float = READY_S) -> dict[str, Any]:
-        return await when_ready(lambda: runtime.call(self.frame, name, *args), self.tabs, limit_s)
+        answer = await when_ready(lambda: runtime.call(self.frame, name, *args), self.tabs, limit_s)
+        if answer.get("newDocument"):
+            raise runtime.FrameGoneError
+        return answer
 
     async def click(self, count: int = 1) -> None:
         for _ in range(3):

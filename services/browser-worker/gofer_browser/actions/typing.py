@@ -1,11 +1,13 @@
 """Filling fields and pressing keys."""
 
 import re
+from decimal import Decimal
 
 from playwright.async_api import ElementHandle
 from playwright.async_api import Error as PlaywrightError
 
 from gofer_browser import runtime
+from gofer_browser.actions import slider
 from gofer_browser.actions.hand import ActionError, Hand
 from gofer_browser.frames import frame_origin
 from gofer_common.contracts.actions import Fill, Press, Type
@@ -13,10 +15,17 @@ from gofer_common.placeholders import PLACEHOLDER
 
 _KEY_ALIASES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}
 _MAX_KEY_BY_KEY = 200
+_PHONE_DIGITS = 7
 
 
 async def fill(hand: Hand, action: Fill) -> None:
-    text = action.text
+    if hand.aimed["element"].startswith("slider ") and not hand.aimed["native"]:
+        await slider.slide(hand, action.text)
+    else:
+        await enter(hand, action.text)
+
+
+async def enter(hand: Hand, text: str) -> None:
     field = await hand.ask("focusForTyping", text)
     await hand.secrets.before_entry(hand.aimed["concealed"] and not PLACEHOLDER.search(text))
     if field["split"] or PLACEHOLDER.search(text):
@@ -35,8 +44,9 @@ async def fill(hand: Hand, action: Fill) -> None:
         await hand.ask("setWhole", text)
     elif not text:
         await keyboard.press("Delete")
-    elif field["hearsKeys"] and text[-1].isascii() and text[-1].isprintable():
+    elif field["hearsKeys"] and re.search(r"(?<!\s)[ -~]\Z", text):
         # The last character is a real key, for suggestions and validation that listen for keys.
+        # Not after a space: an editor tidies a trailing one, and moves the caret.
         if text[:-1]:
             await keyboard.insert_text(text[:-1])
         await keyboard.type(text[-1])
@@ -85,12 +95,35 @@ async def _type_in_page(hand: Hand, element: ElementHandle, text: str, way: str)
 
 def _holds(value: str, text: str) -> bool:
     """A mask may add or drop separators, but 12.50 must not become 1250."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", text):  # nor 2012-04-03 become 20/12/0403
+        return re.findall(r"\d+", value) == text.split("-")
+    if _same_amount(value, text) or _same_phone(value, text):
+        return True
+    if re.match(r"\+\d.*_", value) and "_" not in text:
+        return False  # the mask took the first digit for its own prefix, and lacks the last
     if re.fullmatch(r"-?\d+[.,]\d{1,2}|-\d+", text):
         return text.lstrip("-").replace(",", ".")[-3:] in value.replace(",", ".") and (
             re.sub(r"[^-\d]", "", value) == re.sub(r"[^-\d]", "", text)
         )
     kept, meant = (re.sub(r"[\W_]", "", each).casefold() for each in (value, text))
     return kept == meant and bool(value.strip()) == bool(text.strip())
+
+
+def _same_amount(value: str, text: str) -> bool:
+    """1234.5 is "$1,234.50"."""
+    shown = re.fullmatch(r"[^\w-]*(-?[\d,]+\.\d\d?)\W*", value)
+    typed = re.fullmatch(r"-?\d+(\.\d+)?", text)
+    return bool(shown and typed and Decimal(shown[1].replace(",", "")) == Decimal(text))
+
+
+def _same_phone(value: str, text: str) -> bool:
+    """The field may add its own country code, or show the given one apart."""
+    kept, meant = (re.sub(r"\D", "", each) for each in (value, text))
+    if code := re.match(r"\+(\d{1,3})\D", value):
+        return not text.startswith("+") and kept == code[1] + meant
+    national = kept.removeprefix("0")
+    given = text.startswith("+") and not value.startswith("+") and len(national) >= _PHONE_DIGITS
+    return given and bool(re.fullmatch(rf"\d{{1,3}}{national}", meant))
 
 
 async def press(hand: Hand, action: Press) -> None:

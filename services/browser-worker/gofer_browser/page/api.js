@@ -75,6 +75,7 @@ function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit, at }) {
   beginAction();
   aimed = control?.role ? control : null;
   if (!aimed) return {};
+  aimed.neighbours = page.controls;
   const described = target ? { target } : describe(page, control, goal, byRule);
   if (described.target && aside && !target) described.target.notice = noticeOf(control);
   if (described.target && mayCommit && !target) described.target.form = formOf(page, control);
@@ -82,11 +83,13 @@ function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit, at }) {
     ...described,
     element: `${control.role} "${clip(control.name, 80)}"${whichOne(page, control)}`,
     submits: isSubmit(control.el) && control.el.getAttribute("type") !== null,
-    opens: control.role === "combobox" || control.role === "textbox" || control.el.matches("[aria-haspopup],[aria-expanded]"),
+    opens: control.role === "combobox" || control.role === "textbox" || control.el.matches("[aria-haspopup],[aria-expanded],:not(a,button):is([class*=select],[class*=dropdown])"),
     expanded: control.el.getAttribute("aria-expanded") === "true",
     concealed: isConcealed(control.el),
+    native: isNativeField(control.el),
+    onlyTakesDrops: isDropZone(control) && !hearsPointer(control.el) && !control.el.querySelector("input") && control.role === "clickable",
     drawn: PLACED.has(control.role),
-    toggle: TOGGLES.has(control.role) ? isChecked(control.el) : null,
+    toggle: TOGGLES.has(control.role) || control.el.ariaPressed ? isChecked(control.el) : null,
     submission: mayCommit ? submission(page, control) : "",
   };
 }
@@ -103,10 +106,12 @@ function cue(target, clicks) {
 Object.defineProperty(window, "__gofer", {
   value: Object.freeze({
     observe, aim, cue, shownText, lessonOn, quiet, slowTimerPending, nextChange, point, endClick, focusForTyping, setWhole, typeInPage, readBack,
-    revertedField, selectNative, aimAtOption, scrollAround,
+    revertedField, selectNative, scrollAround, sliderState,
+    beginPopup, aimAtOpener, aimAtOption, scrollToOption, aimAtRemover, dropdownState,
+    dateField, aimAtPart, partOption, partValues, aimInCalendar, shownDate,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),
-    optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : buildTree().controls.filter(({ role }) => role === "option").map(({ name }) => name)),
+    optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
     aimedBox, chooseDestination, dropPoint,
     painted: () => nextFrame().then(nextFrame),
     aimedElement: () => aimed.el,
@@ -118,7 +123,7 @@ Object.defineProperty(window, "__gofer", {
       const box = el.getBoundingClientRect();
       return box.width > 4 && box.height > 4 && box.right > 0 && el.checkVisibility({ visibilityProperty: true }) ? frameName(el) : null;
     },
-    focusIsTypable: () => Boolean(deepFocus()?.matches("input:read-write")),
+    selectFocusedText: () => (deepFocus()?.select?.(), {}),
     storage, fillStorage, emptyConcealed, refill,
     hasControls: () => buildTree().controls.length > 0,
   }),

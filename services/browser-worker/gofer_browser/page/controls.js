@@ -14,6 +14,7 @@ const ARIA_ROLES = {
 const TOGGLES = new Set(["checkbox", "radio", "switch"]);
 const NAMED_BY_CONTENT = new Set(["button", "link", "tab", "option", "menuitem", "treeitem", "clickable", "draggable", "canvas", "drawing", "shape"]);
 const ERROR_CLASS = /(?<!no-|has-|with-)\berror(?!-?boundary)|[-_]error\b|alert-danger|invalid-feedback/i;
+const TELLING = /prev|next|close|search|menu|arrow|scroll|logo/i; // in a class or a file name
 const MAX_OPTIONS_SHOWN = 25;
 
 const concealed = new WeakSet(); // fields that a secret was typed into
@@ -27,7 +28,7 @@ const isField = (control) => !NAMED_BY_CONTENT.has(control.role);
 const isNativeField = (el) => ["input", "select", "textarea"].includes(el.localName);
 const isConcealed = (el) => el.type === "password" || concealed.has(el);
 const isDisabled = (el) => el.matches(":disabled,[aria-disabled=true]");
-const isChecked = (el) => (el.localName === "input" ? el.checked : el.getAttribute("aria-checked") === "true");
+const isChecked = (el) => (el.localName === "input" ? el.checked : [el.ariaChecked, el.ariaPressed].includes("true"));
 const showsError = (el) => ERROR_CLASS.test(el.getAttribute?.("class") ?? "");
 
 function closestAcross(el, test) {
@@ -37,6 +38,9 @@ function closestAcross(el, test) {
 
 function roleOf(el) {
   const declared = ARIA_ROLES[el.getAttribute("role")];
+  // What a widget keeps for its own use: a copy of its value, or the box that shows it.
+  if (el.localName === "input" && el.type === "text" && el.ariaHidden === "true" && el.tabIndex < 0 && !el.labels.length) return null;
+  if (declared === "textbox" && el.ariaReadOnly === "true" && !isNativeField(el) && el.parentElement?.closest("[role=combobox]")) return null;
   switch (el.localName) {
     case "input":
       return INPUT_ROLES[el.type] ?? (declared === "combobox" ? declared : "textbox");
@@ -65,13 +69,16 @@ function plainText(node) {
 function declaredName(el) {
   const root = el.getRootNode();
   const labellers = (el.getAttribute("aria-labelledby") ?? "").split(/\s+/).map((id) => id && root.getElementById(id));
-  return tidy(labellers.filter(Boolean).map(plainText).join(" ")) || tidy(el.getAttribute("aria-label"));
+  // A dropdown that is labelled by its own value would change its name with each choice.
+  const ownValue = (labeller) => el.getAttribute("role") === "combobox" && el.contains(labeller);
+  return tidy(labellers.filter((labeller) => labeller && !ownValue(labeller)).map(plainText).join(" ")) || tidy(el.getAttribute("aria-label"));
 }
 
 // For a field with no label: the short text just before it or, for a toggle, just after it.
 function textBeside(el, direction) {
-  for (let node = el, level = 0; node && level < 3; node = parentOf(node), level++) {
+  for (let node = el, level = 0; node && level < (isNativeField(el) ? 3 : 5); node = parentOf(node), level++) {
     for (let other = node[direction]; other; other = other[direction]) {
+      if (other.matches?.("[role=toolbar]")) continue;
       if (other.matches?.("input:not([type=hidden]),select,textarea,h1,h2") || other.querySelector?.("input,select,textarea,h1,h2")) return "";
       const text = tidy(plainText(other));
       if (text) return text.length <= 80 ? text : "";
@@ -80,12 +87,22 @@ function textBeside(el, direction) {
   return "";
 }
 
+// A widget that has replaced a select stands just after it, and the label stays with the select.
+function replacedLabels(el) {
+  for (let node = el, level = 0; node && level < 6; node = node.parentElement, level++) {
+    const before = node.previousElementSibling;
+    if (before?.localName === "select" && before.offsetWidth <= 1) return [...before.labels];
+  }
+  return [];
+}
+
 function fieldName(el, role) {
   const name =
     declaredName(el) ||
     tidy([...(el.labels ?? [])].map(plainText).join(" ")) ||
+    tidy(replacedLabels(el).map(plainText).join(" ")) ||
     (TOGGLES.has(role) && (tidy(plainText(el)) || textBeside(el, "nextSibling"))) ||
-    tidy(el.getAttribute("placeholder") || el.getAttribute("title")) ||
+    tidy(el.getAttribute("placeholder") || el.dataset.placeholder || el.getAttribute("title")) ||
     textBeside(el, "previousSibling") ||
     tidy(el.getAttribute("name") || el.id);
   return clip(name.replace(/\s*:$/, ""), 200);
@@ -101,7 +118,8 @@ function iconName(el, onGuess) {
   const icons = [...classes.matchAll(/\b(?:fa|bi|mdi|icon|glyphicon|lucide|octicon)-([a-z-]{3,})/g)].map((match) => match[1]);
   const source = el.getAttribute("src") ?? el.querySelector("img")?.getAttribute("src") ?? el.getAttribute("href") ?? "";
   const file = source.startsWith("data:") ? "" : source.split(/[?#]/)[0].split("/").filter(Boolean).pop();
-  if (!icons.length && !el.href) onGuess();
+  const isIcon = el.getBoundingClientRect().width <= 4 * ICON_PX && !el.href;
+  if (isIcon && !icons.length && !TELLING.test(`${classes} ${file}`)) onGuess();
   const colour = swatchColour(el, getComputedStyle(el));
   return tidy(icons.join(" ") || colour || file || el.getAttribute("name") || el.id || el.getAttribute("class")).slice(0, 40);
 }

@@ -3,6 +3,7 @@
 
 let aimed = null;
 let typed = new Map(); // field -> {name, value} as it was read back, since the last click or key
+let besideTyping = new WeakSet(); // the controls that were there before the last typing
 
 const passing = (problem) => ({ problem, passing: true });
 
@@ -44,7 +45,9 @@ const ALL_OVER = EIGHTHS.flatMap((across) => EIGHTHS.map((down) => [across, down
 
 function pointOn(el) {
   let cover = null;
-  for (const surface of [el, ...(el.labels ?? [])]) {
+  // A dropdown's own input may be a mere dot.
+  const around = el.matches("input[role=combobox]") ? [parentOf(el)] : [];
+  for (const surface of [el, ...around, ...(el.labels ?? [])]) {
     for (const block of [null, "center"]) {
       if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
       for (const box of surface.getClientRects()) {
@@ -108,9 +111,11 @@ function focusForTyping(text = "") {
   const { el } = aimed;
   const typable = el.isContentEditable || el.localName === "textarea" || (el.localName === "input" && !NOT_TYPED.has(el.type));
   if (!typable) return { problem: `it is a ${aimed.role}, not a text field` };
-  if (el.readOnly) return { problem: "it is read-only; click it to see whether it opens a picker" };
+  if (el.readOnly) return { problem: "it is read-only; try select or date, or click it" };
   const blocked = unusable(el);
   if (blocked) return blocked;
+  aimed.before ??= valueOf(el);
+  besideTyping = new WeakSet(aimed.neighbours?.map((control) => control.el));
   el.scrollIntoViewIfNeeded(true);
   el.focus();
   if (deepFocus() !== el) return passing("it doesn't take the focus; a dialog may be in the way");
@@ -136,16 +141,33 @@ async function readBack() {
   await quiet();
   const { el, name } = aimed;
   if (!el.isConnected) return { gone: true };
-  typed.set(el, { name, value: valueOf(el) });
+  typed.set(el, { name, value: valueOf(el), before: aimed.before });
   return { value: valueOf(el), checked: isChecked(el) };
 }
 
+const asNumber = (text) => (/^[^\w-]*-?[\d,]*\.?\d+\W*$/.test(text) ? Number(text.replace(/[^\d.-]/g, "")) : NaN);
+
 // Some fields undo an entry only when they lose the focus, or when a later field re-renders them.
-function revertedField() {
+// The focus leaves no sooner than it would anyway: that would close suggestions and inline editors.
+async function revertedField() {
   const entries = [...typed];
   typed = new Map();
-  const lost = entries.find(([el, { value }]) => el.isConnected && value && !valueOf(el) && el.getAttribute("role") !== "combobox");
-  return lost ? { problem: `the page has emptied "${lost[1].name}" since it was filled` } : {};
+  const focused = deepFocus();
+  const leaves = aimed?.role === "button" && (isSubmit(aimed.el) || besideTyping.has(aimed.el));
+  if (leaves && entries.some(([el]) => el === focused) && isNativeField(focused)) {
+    focused.blur();
+    await quiet();
+  }
+  for (const [el, { name, value, before }] of entries) {
+    const now = valueOf(el);
+    if (!el.isConnected || !value || now === value || el.getAttribute("role") === "combobox") continue;
+    if (!now) return { problem: `the page has emptied "${name}" since it was filled` };
+    const otherNumber = Math.abs(asNumber(now) - asNumber(value)) > 0 && words(now).replace(/^0| /g, "") !== words(value).replace(/^0| /g, "");
+    if ((now === before && words(now) !== words(value) && asNumber(now) !== asNumber(value)) || otherNumber) {
+      return { problem: `the page has changed "${name}" ${isConcealed(el) ? "" : `to "${clip(now, 100)}" `}since it was filled` };
+    }
+  }
+  return {};
 }
 
 function matchOption(options, wanted, labelOf) {
@@ -179,13 +201,13 @@ function selectNative(wanted) {
   return { value };
 }
 
-// Aims at an option of the dropdown that is open, wherever on the page it is rendered.
-function aimAtOption(wanted) {
-  const options = buildTree().controls.filter(({ role }) => role === "option" || role === "menuitem");
-  const match = matchOption(options, wanted, (option) => option.name);
-  if (match.problem) return match;
-  aimed = match.found;
-  return {};
+async function sliderState() {
+  await nextFrame();
+  const { el } = aimed;
+  const number = (name) => parseFloat(el.getAttribute(`aria-value${name}`));
+  if (Number.isNaN(number("now"))) return { problem: "it doesn't tell its value; drag it instead" };
+  const bound = (name, otherwise) => (Number.isNaN(number(name)) ? otherwise : number(name));
+  return unusable(el) ?? { now: number("now"), min: bound("min", -Infinity), max: bound("max", Infinity), vertical: el.ariaOrientation === "vertical" };
 }
 
 function scrollAround(to, fromAimed) {

@@ -3,6 +3,7 @@
 // A node is a string, or {el, kids, block}; a control also has `role` and `name`.
 
 const SKIPPED = new Set(["script", "style", "template", "noscript", "head", "datalist", "option", "title", "defs"]);
+const WHOLE = new Set(["option", "radio", "checkbox", "switch", "menuitem"]); // their parts are no controls
 const PICTURES = new Set(["embed", "object"]);
 
 function childrenOf(el) {
@@ -79,7 +80,7 @@ function buildTree() {
       if (spaced) node.kids.push(" ");
       for (const child of childrenOf(el)) {
         if (child.nodeType === Node.TEXT_NODE && legible) node.kids.push(child.data);
-        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer, grabs, drawing, faded, fontSize: style.fontSize });
+        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer: pointer || WHOLE.has(role), grabs, drawing, faded, fontSize: style.fontSize });
         if (kid) node.kids.push(kid);
       }
       if (spaced) node.kids.push(" ");
@@ -105,10 +106,15 @@ function buildTree() {
   return page;
 }
 
+const isDropZone = (node) =>
+  Boolean(node.el.ondrop || hears(node.el, "drop")) && !node.holdsControls && /\b(drop|drag)\b/i.test(textOf(node).slice(0, 120));
+
 function isClickable(node, startsPointer) {
   const { el } = node;
   if (el === document.body || (el.localName === "label" && el.control)) return false;
   if (startsPointer) return true;
+  if (el.localName === "label") return false;
+  if (isDropZone(node)) return true;
   // A listener on a container usually serves what is inside it.
   return hearsPointer(el) && !node.holdsControls && tidy(textOf(node)).length <= 120;
 }
@@ -132,7 +138,7 @@ function addControl(page, node, role) {
   const { el } = node;
   const content = tidy(textOf(node));
   if (node.holdsControls && role === "clickable" && !textOutsideControls(node).trim()) return;
-  if (role === "clickable" && !content && !el.getBoundingClientRect().width) return;
+  if (role === "clickable" && !content && !(el.getBoundingClientRect().width && el.getBoundingClientRect().height)) return;
   node.role = role;
   node.content = node.holdsControls ? "" : content;
   const onGuess = () => inView(el) && page.pictures++;

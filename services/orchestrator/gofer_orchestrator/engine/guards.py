@@ -4,7 +4,7 @@ import re
 from urllib.parse import urljoin, urlsplit
 
 from gofer_common import places, quotes
-from gofer_common.contracts.actions import Check, Fill, Goto, Select, Upload
+from gofer_common.contracts.actions import Check, Fill, Goto, Select, SetDate, Type, Upload
 from gofer_common.contracts.browser import Observation
 from gofer_common.sites import registrable_domain, same_site
 from gofer_orchestrator.documents.grounding import Sources
@@ -36,7 +36,9 @@ class Guards:
     def refusal(self, move: Move, page: Observation) -> str | None:
         action = move.action
         element = page.elements.get(action.ref or "", "")
-        if action.do in ("click", "check", "fill") and _CHALLENGE.search(element):
+        if action.do in ("click", "click_at", "drag", "check", "fill") and _CHALLENGE.search(
+            element
+        ):
             return "Gofer doesn't solve CAPTCHAs; use ask"
         if isinstance(action, Goto) and not _SECRET.fullmatch(action.url):
             target = places.origin(url := urljoin(page.url, action.url))
@@ -60,8 +62,10 @@ class Guards:
         typed, chosen = {}, {}
         for move in moves:
             action, element = move.action, page.elements.get(move.action.ref or "", "")
-            if isinstance(action, Fill) and (text := _SECRET.sub("", action.text).strip()):
+            if isinstance(action, Fill | Type) and (text := _SECRET.sub("", action.text).strip()):
                 typed[f"[{action.ref}] {element}"] = text
+            elif isinstance(action, SetDate):
+                typed[f"[{action.ref}] {element}"] = action.date
             elif sends and isinstance(action, Select):
                 options = [action.option] if isinstance(action.option, str) else action.option
                 chosen[element] = _SECRET.sub("", " ".join(options))
