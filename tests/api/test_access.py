@@ -103,7 +103,11 @@ async def test_no_route_reaches_another_organizations_records(
 
     # The same calls work for the owner, so it was the organization that they were refused for.
     def destroys(operation):
-        return operation[1].endswith(("/delete", "/close")), operation[0] == "delete"
+        return (
+            operation[1].endswith(("/delete", "/close")),
+            operation[0] == "delete",
+            operation[1].endswith("/rollback"),
+        )
 
     for method, path in sorted(by_id, key=destroys):
         # Nobody has shown anything in that session; see the tests of teaching.
