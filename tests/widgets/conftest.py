@@ -34,7 +34,7 @@ def twice(api, site, model, widget):
         model.brain = lambda view: (
             done("Your entry is saved") if "is saved" in view.page else _once(view, steps)
         )
-        goal = f"Enter {[fields for _, _, fields in steps]} ({uuid.uuid4().hex})"
+        goal = f"Enter {steps} ({uuid.uuid4().hex})"
         runs.complete(api, goal, site.url)
         asked = len(model.views)
         runs.complete(api, goal, site.url)
@@ -47,4 +47,10 @@ def twice(api, site, model, widget):
 
 
 def _once(view, steps):
-    return stop(view.text) if "FAILED" in view.history else then_save(*steps)(view)
+    """A list among the steps is left for a second reply, once its elements show."""
+    if "FAILED" in view.history:
+        return stop(view.text)
+    *first, last = steps
+    if not isinstance(last, list):
+        return then_save(*steps)(view)
+    return then_save(*last)(view) if "So far" in view.history else then_save(*first)(view)[:-1]

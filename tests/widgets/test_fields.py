@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from tests.support.two_factor import add_login, new_seed, totp
 from tests.widgets.forms import form, slow, then_save
 
 
@@ -44,6 +45,20 @@ def test_text_that_a_mask_garbles_is_never_sent(drive, site, widget, texts):
 def test_a_code_goes_into_its_boxes_in_one_action(twice, widget):
     steps = fills(**{"Please enter OTP character 1": "120034", "Code": "567008"})
     assert twice(widget("codes"), *steps) == {"boxes": "120034", "slots": "567008"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "field"), [("Please enter OTP character 1", "boxes"), ("Code", "slots")]
+)
+def test_an_authenticators_code_goes_into_its_boxes(drive, api, site, widget, name, field):
+    seed = new_seed()
+    login = add_login(api, totp=seed)
+    steps = fills(**{name: "{{login.totp}}"})
+    view = drive(widget("codes"), then_save(*steps), credential_ids=[login])
+    step = int(time.time() // 30)
+    assert "FAILED" not in view.history
+    assert site.posted("/save")[0][field] in (totp(seed, step), totp(seed, step - 1))
 
 
 def test_styled_controls(twice, widget):

@@ -2,7 +2,9 @@ import json
 
 import pytest
 
-from tests.widgets.forms import form, then_save
+from tests.support import runs
+from tests.support.model import done
+from tests.widgets.forms import form, slow, then_save
 
 BOARD = """<body style=margin:0><canvas id=board width=160 height=100 tabindex=0
   style="position:absolute;left:200px;top:100px"></canvas>"""
@@ -20,6 +22,7 @@ def test_a_canvas_is_worked_by_coordinates(drive, site, model):
             ("click_at", "board", {"x": 5, "y": 6, "right": True}),
             ("wheel", "board", {"dy": 40}),
         ),
+        goal="Type ok on the board",
     )
     assert site.posted("/save") == [
         {"log": "click 10,20,;keypress o;keypress k;contextmenu 5,6,;wheel 80,50,40;"}
@@ -40,7 +43,7 @@ def test_a_signature_is_drawn_inside_a_frame(drive, site, widget):
     assert json.loads(site.posted("/save")[0]["strokes"]) == [[[10, 10], [200, 20]]]
 
 
-@pytest.mark.parametrize("mode", ["", pytest.param("data-fallback", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("mode", ["", slow("data-fallback")])
 def test_items_are_sorted_and_moved(drive, site, widget, mode):
     lists = f"""<style>li{{padding:8px}} ul{{min-height:40px}}</style>
         <ul {mode}><li>A<li>B<li>C<li>D</ul><section><h3>Done</h3><ul {mode}></ul></section>"""
@@ -50,6 +53,31 @@ def test_items_are_sorted_and_moved(drive, site, widget, mode):
         then_save(("drag", "C", {"to": "Done"})),
     )
     assert site.posted("/save") == [{"order": "DBA|C"}]
+
+
+def test_a_drag_to_a_text_and_a_hover_menu_replay(twice, widget):
+    page = """<style>li{padding:8px} nav button{display:none} nav:hover button{display:block}
+        nav{height:60px}</style><ul><li>A<li>B<li>C</ul><nav><a href=#>More</a>
+        <button type=button onclick="form.flag.value = 'set'">Flag</button></nav>"""
+    html = widget("sortablejs", form(page, "order", "flag"))
+    posted = twice(html, ("drag", "A", {"to": "C"}), ("hover", "More", {}), [("click", "Flag", {})])
+    assert posted == {"order": "BCA", "flag": "set"}
+
+
+def test_a_click_by_coordinates_is_never_replayed(api, site, model):
+    site["/"] = BOARD + form("", "log") + LOGGER
+    site["POST /save"] = "The mark is saved"
+    spots = iter([210, 220])
+
+    def brain(view):
+        if "is saved" in view.page:
+            return done("The mark is saved")
+        return then_save(("click_at", None, {"x": next(spots), "y": 120}))(view)
+
+    model.brain = brain
+    for _ in range(2):
+        runs.complete(api, "Mark the spot", site.url)
+    assert site.posted("/save") == [{"log": "click 10,20,;"}, {"log": "click 20,20,;"}]
 
 
 def test_shapes_get_refs_and_can_be_clicked_and_dragged(drive, site, model):
@@ -72,6 +100,11 @@ def test_shapes_get_refs_and_can_be_clicked_and_dragged(drive, site, model):
     ("html", "pictured"),
     [
         ("<div style='width:20px;height:20px;background:teal'></div>", True),
+        (
+            "<canvas id=c width=60></canvas><script>c.getContext('2d').fillRect(0,0,1,1)</script>",
+            True,
+        ),
+        ("<canvas width=60></canvas>", False),
         ("<button><svg width=16 height=16><path d='M0 0H9V9z'/></svg></button>", True),
         (
             "<a href=/><svg width=90 height=90></svg></a><button><i class=bi-x-lg></i></button>",

@@ -2,7 +2,7 @@
 //
 // A node is a string, or {el, kids, block}; a control also has `role` and `name`.
 
-const SKIPPED = new Set(["script", "style", "template", "noscript", "head", "datalist", "option", "title", "defs"]);
+const SKIPPED = new Set(["script", "style", "template", "noscript", "head", "datalist", "option", "title", "desc", "defs"]);
 const WHOLE = new Set(["option", "radio", "checkbox", "switch", "menuitem"]); // their parts are no controls
 const PICTURES = new Set(["embed", "object"]);
 
@@ -59,11 +59,11 @@ function buildTree() {
     const role = shown || standsIn ? (roleOf(el) ?? drawnRole(el, around)) : null;
     const pointer = style.cursor === "pointer";
     const grabs = DRAG_CURSOR.test(style.cursor);
-    const drawing = role === "drawing" ? { listsShapes: listsShapes(el) } : around.drawing;
+    const drawing = role === "drawing" ? { listsShapes: listsShapes(el), box: el.getBoundingClientRect() } : around.drawing;
     const faded = around.faded || (style.opacity === "0" && !el.getAnimations().length);
     const firstControl = page.controls.length;
 
-    if (role === "canvas" || (role === "drawing" && inView(el))) page.pictures++;
+    if ((role === "canvas" && !isIdleCanvas(el, style)) || (role === "drawing" && inView(el))) page.pictures++;
     const colour = shown && !role && swatchColour(el, style);
     if (colour && inView(el)) page.pictures++;
 
@@ -89,7 +89,7 @@ function buildTree() {
 
     node.holdsControls = page.controls.length > firstControl;
     if (!role && shown && hearsPointer(el)) addItems(page, node);
-    const draggable = !role && shown && ((grabs && !around.grabs) || el.getAttribute("draggable") === "true");
+    const draggable = !role && shown && ((grabs && !around.grabs) || el.getAttribute("draggable") === "true" || DRAG_CLASS.test(el.className));
     const clickable = !role && shown && isClickable(node, pointer && !around.pointer);
     if (role || draggable || clickable) addControl(page, node, role ?? (draggable ? "draggable" : "clickable"));
     if (colour && !node.role) node.note = `(colour ${colour})`;
@@ -143,7 +143,7 @@ function addControl(page, node, role) {
   node.content = node.holdsControls ? "" : content;
   const onGuess = () => inView(el) && page.pictures++;
   if (role === "shape") node.name = shapeName(el, content);
-  else if (PLACED.has(role)) node.name = fieldName(el, role) || role;
+  else if (PLACED.has(role)) node.name = drawingName(el, role);
   else node.name = isField(node) ? fieldName(el, role) : contentName(el, node.holdsControls ? clip(content, 40) : content, onGuess);
   if (el.getAttribute("aria-invalid") === "true") page.errors.push(`"${node.name}" is marked invalid`);
   page.controls.push(node);
