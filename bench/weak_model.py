@@ -24,6 +24,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--max-tokens", type=int, default=48)
+    parser.add_argument(
+        "--lead", action="store_true", help="begin each step's reply as an action, so that it acts"
+    )
     args = parser.parse_args()
     torch.set_num_threads(1)
     tokenizer = AutoTokenizer.from_pretrained(NAME)
@@ -36,6 +39,8 @@ def main() -> None:
             chat = [each | {"content": text_of(each["content"])} for each in request["messages"]]
             # The nearest that it has to a JSON mode: the reply is begun for it.
             opening = '{"' if request.get("response_format") else ""
+            if args.lead and '"actions"' in chat[0]["content"]:
+                opening = '{"actions":[{"do":"'
             prompt = tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
             given = tokenizer(prompt + opening, return_tensors="pt")
             read = given.input_ids.shape[1]
@@ -46,13 +51,19 @@ def main() -> None:
                 cache.crop(-surplus)
             cached[:] = tokens
             options = {"max_new_tokens": args.max_tokens, "do_sample": False}
+            if args.lead:
+                options |= {"stop_strings": ["}"], "tokenizer": tokenizer}
             made = model.generate(**given, past_key_values=cache, **options)[0][read:]
             text = opening + tokenizer.decode(made, skip_special_tokens=True)
+            ended = made[-1] == tokenizer.eos_token_id
+            if args.lead and "}" in text:  # one action, or one flat object
+                text = text[: text.index("}") + 1] + "]}" * opening.count("[")
+                ended = True
             print(json.dumps(text), flush=True)
             choice = {
                 "index": 0,
                 "message": {"role": "assistant", "content": text},
-                "finish_reason": "stop" if made[-1] == tokenizer.eos_token_id else "length",
+                "finish_reason": "stop" if ended else "length",
             }
             usage = {"prompt_tokens": read, "completion_tokens": len(made)}
             usage["total_tokens"] = read + len(made)

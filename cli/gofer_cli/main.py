@@ -7,6 +7,7 @@ import typer
 
 from gofer_cli.commands import (
     agent,
+    budget,
     config,
     credentials,
     credentials_import,
@@ -53,6 +54,7 @@ app.add_typer(sessions.app, name="sessions")
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(vault.app, name="vault")
 app.add_typer(config.app, name="config")
+app.add_typer(budget.app, name="budget")
 app.add_typer(evaluate.app, name="eval")
 app.add_typer(org.app, name="org")
 

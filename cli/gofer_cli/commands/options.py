@@ -1,5 +1,6 @@
 """Options that several commands take."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -33,3 +34,18 @@ CdpHeaders = Annotated[
     list[str] | None,
     typer.Option(metavar=_HEADER, help="Send it to --browser-address. Repeatable."),
 ]
+
+
+def _finite(value: float | None) -> float | None:
+    if value is not None and not math.isfinite(value):
+        raise typer.BadParameter("it must be a number.")
+    return value
+
+
+MaxCost = Annotated[
+    float | None,
+    typer.Option(min=0, callback=_finite, metavar="USD", help="The most to spend on models."),
+]
+MaxTokens = Annotated[int | None, typer.Option(min=0, help="The most tokens, in and out.")]
+MaxCalls = Annotated[int | None, typer.Option(min=0, help="The most model calls.")]
+MaxMinutes = Annotated[int | None, typer.Option(min=1, help="The most minutes of running.")]

@@ -61,6 +61,13 @@ class ModelError(GoferError):
     http_status = 502
 
 
+class BudgetError(GoferError):
+    """A run or its organization has reached a cap."""
+
+    category = "budget"
+    http_status = 402
+
+
 class NoCodeError(GoferError):
     """A one-time code or a sign-in link didn't come in time."""
 

@@ -8,6 +8,7 @@ from typing import IO, Any, Self, Unpack
 from gofer import events
 from gofer.agents import Agents, Folders
 from gofer.browsers import BrowserOptions, Profiles, Sessions
+from gofer.budgets import Budget, Budgets
 from gofer.credentials import Credentials
 from gofer.models import Artifact, Event, Pause, Run, RunSummary, TimelineItem
 from gofer.routines import Routines
@@ -29,6 +30,7 @@ class Gofer:
         self.schedules = Schedules(self._transport)
         self.sessions = Sessions(self._transport)
         self.profiles = Profiles(self._transport)
+        self.budget = Budgets(self._transport)
         self.vaults = Vaults(self._transport)
         self.routines = Routines(self._transport)
 
@@ -59,6 +61,8 @@ class Gofer:
         ai_fallback: bool = True,
         engine: str | None = None,
         ask_person: Mapping[str, Any] | None = None,
+        budget: Budget | None = None,
+        max_minutes: int | None = None,
         headed: bool = False,
         **browser: Unpack[BrowserOptions],
     ) -> Run:
@@ -79,6 +83,8 @@ class Gofer:
             "ai_fallback": ai_fallback,
             "engine": engine,
             "ask_person": ask_person,
+            "budget": budget,
+            "max_elapsed_time_minutes": max_minutes,
             "headed": headed,
             **browser,
         }
@@ -93,6 +99,8 @@ class Gofer:
         ask_person: Mapping[str, Any] | None = None,
         webhook_url: str | None = None,
         disable_cache: bool = False,
+        budget: Budget | None = None,
+        max_minutes: int | None = None,
         headed: bool = False,
         **browser: Unpack[BrowserOptions],
     ) -> Run:
@@ -104,6 +112,8 @@ class Gofer:
             "ask_person": ask_person,
             "webhook_url": webhook_url,
             "disable_cache": disable_cache,
+            "budget": budget,
+            "max_elapsed_time_minutes": max_minutes,
             "headed": headed,
             **browser,
         }

@@ -9,6 +9,7 @@ from gofer_api import (
     agents,
     artifacts,
     browsers,
+    budgets,
     codes,
     credentials,
     errors,
@@ -56,8 +57,9 @@ def create_app(context: Context) -> FastAPI:
     errors.add_handlers(app)
     app.include_router(health.router)
     app.include_router(operator.router)
+    app.include_router(budgets.operator_router)
     app.include_router(pause_page.router)
     app.include_router(live_page.router)
-    for resource in (*_V1, *_OF_AGENTS):
+    for resource in (*_V1, *_OF_AGENTS, budgets):
         app.include_router(resource.router, prefix="/v1")
     return app

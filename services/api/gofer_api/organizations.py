@@ -37,12 +37,16 @@ async def create_organization(platform: Platform, name: str) -> IssuedKey:
     return issued
 
 
-async def create_key(platform: Platform, name: str) -> IssuedKey:
-    """Another key for the organization. Raises NotFoundError if there is none of that name."""
+async def named(platform: Platform, name: str) -> Organization:
     organization = await platform.db.first(select(Organization).where(Organization.name == name))
     if organization is None:
         raise NotFoundError(f"There is no organization named {name!r}.")
-    row, issued = await _seal_new_key(platform, organization)
+    return organization
+
+
+async def create_key(platform: Platform, name: str) -> IssuedKey:
+    """Another key for the organization. Raises NotFoundError if there is none of that name."""
+    row, issued = await _seal_new_key(platform, await named(platform, name))
     await platform.db.add(row)
     return issued
 

@@ -21,6 +21,7 @@ from gofer_common.tables import Artifact, ConfigValue, ModelCall, Run
 from gofer_llm import cache, retries, routes
 from gofer_llm.calls import Answer, Call
 from gofer_llm.loader import Loader
+from gofer_llm.meter import Meter
 
 MAX_PICTURE_BYTES = 20_000_000
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")
@@ -50,18 +51,22 @@ class Gateway:
     async def complete(self, prompt: Prompt) -> Completion:
         started = time.monotonic()
         with self._platform.telemetry.span("llm.call", purpose=prompt.purpose) as span:
-            answer = await self._while_wanted(prompt)
-            row = _model_call(prompt, answer, time.monotonic() - started)
-            await self._db.add(row)
+            meter = Meter(self._db, prompt)
+            try:
+                answer = await self._while_wanted(prompt, meter)
+                row = _model_call(prompt, answer, time.monotonic() - started)
+                await meter.record(row)
+            finally:
+                await meter.release()
             span.set_attributes(_usage(row))
         cut_off = answer.finish_reason == "length"
         used = row.model_dump(include=set(Spending.model_fields), exclude_none=True)
         spent = Spending() if row.from_cache else Spending(model_calls=1, **used)
         return Completion(text=answer.text, model=answer.model, cut_off=cut_off, spent=spent)
 
-    async def _while_wanted(self, prompt: Prompt) -> Answer:
+    async def _while_wanted(self, prompt: Prompt, meter: Meter) -> Answer:
         await self._check_run(prompt)
-        answering = asyncio.create_task(self._answer(prompt))
+        answering = asyncio.create_task(self._answer(prompt, meter))
         try:
             while not (await asyncio.wait([answering], timeout=_WATCH_S))[0]:
                 # A reply that is being paid for outlives a hiccup of the database.
@@ -81,7 +86,7 @@ class Gateway:
         if has_ended:
             raise SupersededError(f"The run {prompt.run_id} was canceled or has ended.")
 
-    async def _answer(self, prompt: Prompt) -> Answer:
+    async def _answer(self, prompt: Prompt, meter: Meter) -> Answer:
         rows = await config.current(self._db)
         settings = _values(rows)
         targets = routes.resolve(settings, prompt.route)
@@ -93,6 +98,7 @@ class Gateway:
         pictures = {name: await self._data_url(artifact) for name, artifact in artifacts.items()}
         call = Call(prompt, pictures, await self._open_keys(rows), routes.timeout_s(settings))
         providers = await self._loader.providers()
+        await meter.admit()
         answer = await retries.first_answer(targets, partial(providers.attempt, call))
         if entry:
             await cache.remember(self._db, prompt.org_id, entry, answer)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from sqlmodel import and_, col, or_, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
+from gofer_common import budgets
 from gofer_common.contracts.agent import RunSpec
 from gofer_common.db import lock, owned
 from gofer_common.errors import InvalidError
@@ -66,7 +67,7 @@ async def _start(session: AsyncSession, run: Run, spec: RunSpec) -> bool:
             errors=[],
             started_at=run.started_at or now(),
             modified_at=now(),
-            deadline=now() + timedelta(minutes=spec.agent.max_elapsed_time_minutes),
+            deadline=now() + timedelta(minutes=await _minutes(session, run, spec)),
         )
         .execution_options(synchronize_session=False)
     )
@@ -90,3 +91,10 @@ async def _has_turn(session: AsyncSession, run: Run, spec: RunSpec) -> bool:
         or_(Run.sequential_key == key, undecided if not key else False),
     )
     return (await session.exec(ahead.limit(1))).first() is None
+
+
+async def _minutes(session: AsyncSession, run: Run, spec: RunSpec) -> float:
+    """The run's own limit, or what its organization has left."""
+    cap = await budgets.tightest_on_time(await session.connection(), run.org_id)
+    own = spec.agent.max_elapsed_time_minutes
+    return min(own, cap.limit - cap.used) if cap else own

@@ -37,6 +37,7 @@ async def finish(platform: Platform, client: Client, ref: RunRef, failure: Failu
             output = await _output(platform, run, spec, result)
         except InvalidError as error:
             output, result.failure_reason = None, result.failure_reason or str(error)
+            result.failure_category = result.failure_category or error.category
             result.status = "failed" if result.status == "completed" else result.status
         await _record_deliveries(platform, run, spec, result.status == "completed")
         if result.status == "completed":
@@ -72,7 +73,7 @@ async def plan_retry(platform: Platform, ref: RunRef, failure: Failure) -> Retry
             rule.status == result.status and (not rule.error_codes or codes & {*rule.error_codes})
             for rule in policy.retry_on
         )
-        if not wanted or run.attempt > policy.max_retries:
+        if not wanted or run.attempt > policy.max_retries or result.failure_category == "budget":
             return None
         await sessions.close_run(platform, run.org_id, run.id)
         await _close_loose_ends(platform, run, result.status)

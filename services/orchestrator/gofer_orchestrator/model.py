@@ -87,7 +87,8 @@ class Model:
                 llm.Part(role="user", text=f"That reply was not used: {fault}. Send it corrected."),
             ]
         raise UselessModelError(
-            f"The model gave no usable reply in {1 + repairs} tries. The last fault: {fault}."
+            f"The model gave no usable reply in {1 + repairs} tries. The last fault: {fault}. "
+            "Try a more capable model."
         )
 
 

@@ -9,6 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlmodel import col, update
 from temporalio.client import Client
 
+from gofer_common import budgets
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult, RunSpec
 from gofer_common.errors import GoferError, SessionLostError, SupersededError, UnavailableError
@@ -30,7 +31,7 @@ from gofer_orchestrator.walk import BlockAnswer, BlockCall, Failure
 CANCELED = BlockAnswer(Failure("canceled", stops="run"))
 _FINALLY_TIME = timedelta(minutes=10)  # even when the run's own time is up
 _PASSING = (UnavailableError, SessionLostError, SupersededError)
-_UNCLASSIFIED = ("model", "model_reply", "agent_stopped", "terminate_block", "time_limit")
+_UNCLASSIFIED = ("budget", "model", "model_reply", "agent_stopped", "terminate_block", "time_limit")
 
 
 class Runner:
@@ -154,13 +155,7 @@ async def _perform(ctx: Context, deadline: datetime) -> BlockResult | Iterate:
     except TimeoutError:
         if now() < deadline and not limit.expired():
             raise
-        minutes = ctx.spec.agent.max_elapsed_time_minutes
-        result = BlockResult(
-            status="timed_out",
-            failure_reason=f"The run reached its time limit of {minutes} min, in {ctx.row.label}.",
-            failure_category="time_limit",
-            stops="run",
-        )
+        result = await _out_of_time(ctx)
     except _PASSING:
         raise
     except GoferError as error:
@@ -169,8 +164,25 @@ async def _perform(ctx: Context, deadline: datetime) -> BlockResult | Iterate:
         )
         result.stops = "body" if isinstance(error, commits.UnknownActionError) else None
     if isinstance(result, BlockResult) and result.status != "completed":
+        if result.failure_category == "budget":
+            result.stops = "run"
         await _explain(ctx, result)
     return result
+
+
+async def _out_of_time(ctx: Context) -> BlockResult:
+    async with ctx.platform.db.engine.connect() as connection:
+        cap = await budgets.tightest_on_time(connection, ctx.run.org_id)
+    if cap and cap.is_reached:
+        return BlockResult(status="failed", failure_reason=cap.refusal(), failure_category="budget")
+    minutes = ctx.spec.agent.max_elapsed_time_minutes
+    return BlockResult(
+        status="timed_out",
+        failure_reason=f"The run reached its time limit of {minutes} min, in {ctx.row.label}. "
+        "Raise max_elapsed_time_minutes, or pass --max-minutes.",
+        failure_category="time_limit",
+        stops="run",
+    )
 
 
 async def _explain(ctx: Context, result: BlockResult) -> None:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, JsonValue, field_validator, model_validat
 from gofer_common import mail_addresses
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.browser_options import BrowserOptions
+from gofer_common.contracts.budget import Budget
 from gofer_common.contracts.llm import Spending
 from gofer_common.errors import InvalidError
 
@@ -234,6 +235,7 @@ class Agent(BrowserOptions):
     totp_verification_url: str | None = None
     model: ModelChoice = ModelChoice()
     max_elapsed_time_minutes: int = Field(default=DEFAULT_MINUTES, ge=1, le=MAX_MINUTES)
+    budget: Budget | None = None
     run_sequentially: bool = False
     sequential_key: str | None = None  # a template; only runs with the same key wait for each other
     ai_fallback: bool = True  # when a replay can't go on, the model takes over

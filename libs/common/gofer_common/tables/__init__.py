@@ -11,6 +11,9 @@ from gofer_common.tables.base import Row as Row
 from gofer_common.tables.base import now as now
 from gofer_common.tables.browsers import BrowserProfile as BrowserProfile
 from gofer_common.tables.browsers import BrowserSession as BrowserSession
+from gofer_common.tables.budgets import BudgetHold as BudgetHold
+from gofer_common.tables.budgets import DailySpending as DailySpending
+from gofer_common.tables.budgets import OrgCaps as OrgCaps
 from gofer_common.tables.credentials import Account as Account
 from gofer_common.tables.credentials import Credential as Credential
 from gofer_common.tables.credentials import KnownHost as KnownHost

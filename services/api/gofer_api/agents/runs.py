@@ -19,7 +19,7 @@ from gofer_api.runs.reading import MatchingRuns
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Page
 from gofer_common import agent_runs
-from gofer_common.contracts.agent import MAX_MINUTES, MappedError
+from gofer_common.contracts.agent import MappedError
 from gofer_common.errors import InvalidError
 from gofer_common.run_view import RunView
 from gofer_common.tables import Run
@@ -33,7 +33,6 @@ class AgentRunRequest(RunRequest):
 
     workflow_id: Short = Field(validation_alias=AliasChoices("agent_id", "workflow_id"))
     parameters: dict[str, JsonValue] = Field({}, description="The inputs, by key.")
-    max_elapsed_time_minutes: int | None = Field(None, ge=1, le=MAX_MINUTES)
     ai_fallback: bool | None = None
     run_metadata: dict[Short, Short | None] = Field(
         {}, max_length=100, description="The caller's own notes, echoed in `run_request`."
@@ -82,9 +81,7 @@ async def run_agent(
         raise InvalidError(
             "x-max-steps-override is not supported for agents. Set a block's max_steps_per_run."
         )
-    overrides = body.model_dump(
-        include={"max_elapsed_time_minutes", "ai_fallback", "ask_person"}, exclude_none=True
-    )
+    overrides = body.model_dump(include={"ai_fallback", "ask_person"}, exclude_none=True)
     try:
         run = await agent_runs.prepare(
             context.platform,
@@ -99,6 +96,7 @@ async def run_agent(
         raise HTTPException(400, str(error)) from None
     run.request |= body.model_dump(mode="json", exclude_unset=True, exclude={"parameters"})
     run.title, run.webhook_url = body.title or run.title, body.webhook_url or run.webhook_url
+    body.limit(run)
     await choosing.choose(context.platform, run, body)
     with starting.accepting(context, "api.run_agent", run, caller, parent):
         return await starting.queue(context, run)

@@ -137,6 +137,7 @@ def _run(
 
 
 async def _queue(context: Context, run: Run, body: Errand, caller: ApiKey, parent: str) -> RunView:
+    body.limit(run)
     await choosing.choose(context.platform, run, body)
     with starting.accepting(context, f"api.{run.request['workflow_id']}", run, caller, parent):
         return await starting.queue(context, run)

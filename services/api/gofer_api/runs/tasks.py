@@ -52,6 +52,7 @@ async def run_task(
         trusted_urls=body.written_urls,
         webhook_url=body.webhook_url,
     )
+    body.limit(run)
     await choosing.choose(context.platform, run, body)
     with starting.accepting(context, "api.run_task", run, caller, parent):
         return await starting.queue(context, run)

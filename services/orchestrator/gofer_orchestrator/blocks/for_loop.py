@@ -48,7 +48,9 @@ class ForLoop(Loop):
         items = await ctx.remember(lambda: self._items(ctx))
         if not items and not self.complete_if_empty:
             reason = "The list is empty. Set complete_if_empty if that is no fault."
-            return BlockResult(status="terminated", output=[], failure_reason=reason)
+            return BlockResult(
+                status="terminated", output=[], failure_reason=reason, failure_category="empty_list"
+            )
         if ctx.passes < len(items) and ctx.broken is None:
             return Iterate(len(items), self.max_parallel)
         return await self.conclude(ctx, items)

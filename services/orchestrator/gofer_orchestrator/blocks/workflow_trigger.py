@@ -61,7 +61,7 @@ class WorkflowTrigger(Block):
                 "status": "failed" if child.status == "canceled" else child.status,
                 "output": output,
                 "failure_reason": f"Run {child.id} ended as {child.status}: {child.failure_reason}",
-                "failure_category": child.failure_category,
+                "failure_category": child.failure_category or "child_canceled",
                 "errors": child.errors,
             }
         )

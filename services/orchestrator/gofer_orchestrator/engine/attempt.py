@@ -5,7 +5,7 @@ from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult
 from gofer_common.contracts.llm import Spending
 from gofer_common.contracts.routine import Routine
-from gofer_common.errors import ModelError
+from gofer_common.errors import BudgetError, ModelError
 from gofer_common.tables import RoutineVersion
 from gofer_orchestrator.engine import sign_in
 from gofer_orchestrator.engine.job import Workbench
@@ -66,7 +66,7 @@ class Attempt:
             try:
                 if result := await self._live():
                     return result
-            except (ModelError, UselessModelError) as error:
+            except (BudgetError, ModelError, UselessModelError) as error:
                 return _failed(error.category, f"{stopped} {error}".strip())
 
     async def _hand_over(self, replay: Replay, mismatch: MismatchError, stopped: str) -> bool:

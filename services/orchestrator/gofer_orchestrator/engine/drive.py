@@ -14,7 +14,7 @@ from gofer_orchestrator.engine.job import Job, Workbench
 from gofer_orchestrator.engine.sign_in import LoginRejectedError
 from gofer_orchestrator.journal import outcome_of
 
-_FINAL = ("model", "missing_data")
+_FINAL = ("budget", "model", "missing_data")
 _SIGN_INS = 2
 _UNTOLD = ("verdict", "webhook", "notification")
 

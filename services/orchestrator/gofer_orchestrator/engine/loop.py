@@ -23,6 +23,7 @@ from gofer_orchestrator.routines.recorder import Recorder
 
 _SAME_MOVE_LIMIT = 3
 _WAITS_LIMIT = 12
+_MORE = "Raise max_steps, or a block's max_steps_per_run."
 _PREPARATIONS = ("wait",)
 # Refs and clocks change on a page that is otherwise the same.
 _INCIDENTAL = re.compile(r"\[[a-z]?\d+\] |\d\d?:\d\d(:\d\d)?")
@@ -58,7 +59,7 @@ class StepLoop:
                 return self._fail("page_too_long", "The page is too long to be read whole.")
             if self.steps >= self._last_step:
                 limit = f"its limit of {bench.job.max_steps} steps"
-                return self._fail("max_steps", f"The task was not finished within {limit}.")
+                return self._fail("max_steps", f"The task was not finished within {limit}. {_MORE}")
             self.steps += 1
             focus = await engine.focus(page, self.steps)
             job = replace(bench.job, data_schema=None) if engine.sub_goal else bench.job
@@ -71,7 +72,10 @@ class StepLoop:
             await engine.hear(decided, self.steps)
             self._recorder.without_bearing(decided.unused)
             if self._is_stuck(page, decided):
-                reason = "The agent kept repeating itself while the page stayed the same."
+                reason = (
+                    "The agent kept repeating itself while the page stayed the same. See its last "
+                    "steps, and say in the goal how to get past them."
+                )
                 return self._fail("stuck", reason)
             if result := await self._follow(page, decided):
                 return result

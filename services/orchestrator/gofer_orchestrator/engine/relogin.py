@@ -9,7 +9,7 @@ from sqlmodel import col
 
 from gofer_common import routines
 from gofer_common.contracts import browser
-from gofer_common.errors import GoferError
+from gofer_common.errors import BudgetError, GoferError
 from gofer_common.tables import BlockRun
 from gofer_orchestrator import outputs
 from gofer_orchestrator.browser import Browser
@@ -97,5 +97,7 @@ async def _sign_in(bench: Workbench) -> None:
     attempt = Attempt(bench, None, history, may_sign_in=False)
     attempt.recorder.spoiled = True
     result = await attempt.run()
+    if result.failure_category == BudgetError.category:
+        raise BudgetError(result.failure_reason)
     if result.status != "completed":
         raise SignInError(f"The session expired, and signing in failed: {result.failure_reason}")
