@@ -95,6 +95,8 @@ async def test_no_route_reaches_another_organizations_records(
     for method, path in operations(anonymous, "/v1"):
         if method == "get" and "{" not in path:
             listed = anonymous.get(path, headers=stranger).json()
+            if path == "/v1/budget":  # every organization has caps
+                listed = [cap for cap in listed["caps"] if cap["used"]]
             assert (listed["schedules"] if path == "/v1/schedules" else listed) == [], path
     for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}, session):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)
