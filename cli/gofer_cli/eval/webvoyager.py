@@ -1,6 +1,6 @@
 """Tasks in WebVoyager's file format, judged by a model that an agent asks through the gateway."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -58,8 +58,13 @@ def suite(task_file: Path, answer_file: Path | None, judge: str | None) -> Suite
         name: Case(task.ques, task.web, partial(_judge, judge, task, references.get(name)), _ANSWER)
         for name, task in tasks.items()
     }
-    opened = {name: partial(nullcontext, case) for name, case in cases.items()}
+    opened = {name: partial(_ready, case) for name, case in cases.items()}
     return Suite("WebVoyager", _METHOD, opened, local=False)
+
+
+def _ready(case: Case) -> AbstractContextManager[Case]:
+    """Its site is on the web, so there is nothing to start."""
+    return nullcontext(case)
 
 
 def read_tasks(path: Path) -> dict[str, Task]:
