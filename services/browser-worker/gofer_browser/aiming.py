@@ -40,7 +40,7 @@ async def aim(
             outcome.target = Target.model_validate({**found, "frames": seen.path})
         if act.rule and outcome.target:
             await _check_rule(hand, act.rule, outcome.target, outcome)
-    else:
+    elif act.action.do != "goto":
         at = [act.action.x, act.action.y] if isinstance(act.action, Pointing) else None
         focused = await runtime.call(hand.frame, "aim", {**options, "at": at})
         hand.aimed = focused if at or act.action.do in ("press", "type") else {}

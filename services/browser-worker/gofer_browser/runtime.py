@@ -1,10 +1,11 @@
 """Calls into the script that runs inside every frame (see `page/`)."""
 
 import asyncio
+import json
 from importlib.resources import files
 from typing import Any
 
-from playwright.async_api import ElementHandle, Frame
+from playwright.async_api import CDPSession, ElementHandle, Frame
 from playwright.async_api import Error as PlaywrightError
 
 from gofer_common.errors import BrowserError
@@ -31,7 +32,12 @@ _BODY = "\n".join(files(__package__).joinpath(f"page/{n}.js").read_text() for n 
 SCRIPT = f'(() => {{"use strict"; if (window.__gofer) return;\n{_BODY}\n}})()'
 
 _CALL = "([name, args]) => window.__gofer ? __gofer[name](...args) : '(no runtime)'"
+_BY_VALUE = {"returnByValue": True, "awaitPromise": True, "userGesture": True}
 _ANSWER_S = 30
+_GONE = ("destroyed", "detached", "closed", "navigat", "execution context", "was collected")
+
+# Of each open page's main frame.
+DEVTOOLS: dict[Frame, CDPSession] = {}
 
 
 class FrameGoneError(Exception):
@@ -41,17 +47,28 @@ class FrameGoneError(Exception):
 async def call(frame: Frame, name: str, *args: Any, limit_s: float = _ANSWER_S) -> Any:
     try:
         async with asyncio.timeout(limit_s):
-            answer = await frame.evaluate(_CALL, [name, list(args)])
+            answer = await _evaluate(frame, name, args)
             if answer == "(no runtime)":  # error pages and some new windows miss init scripts
                 await frame.evaluate(SCRIPT)
-                answer = await frame.evaluate(_CALL, [name, list(args)])
+                answer = await _evaluate(frame, name, args)
             return answer
     except TimeoutError:
         raise BrowserError(f"The page didn't respond for {limit_s:g} s.") from None
     except PlaywrightError as error:
-        if any(word in error.message for word in ("destroyed", "detached", "closed", "navigat")):
+        if any(word in error.message for word in _GONE):
             raise FrameGoneError from None
         raise BrowserError(f"The page can't be read: {first_line(error)}") from None
+
+
+async def _evaluate(frame: Frame, name: str, args: tuple[Any, ...]) -> Any:
+    """Playwright's own way first loads a script into each document, and walks each result."""
+    if (devtools := DEVTOOLS.get(frame)) is None:
+        return await frame.evaluate(_CALL, [name, list(args)])
+    request = {"expression": f"({_CALL})({json.dumps([name, args])})", **_BY_VALUE}
+    answer = await devtools.send("Runtime.evaluate", request)
+    if thrown := answer.get("exceptionDetails"):
+        raise PlaywrightError(f"{name}: {thrown.get('exception', {}).get('description', '')}")
+    return answer["result"].get("value")
 
 
 async def handle(frame: Frame, name: str) -> ElementHandle:

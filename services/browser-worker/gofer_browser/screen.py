@@ -29,6 +29,7 @@ class Screen:
     def __init__(self, censor: Censor) -> None:
         self.censor = censor
         self._unchecked: dict[str, Any] | None = None
+        self._acknowledging = asyncio.Lock()
         self._checking = asyncio.Lock()
         self.recorder: Listener | None = None
         self.viewers: set[Listener] = set()
@@ -126,6 +127,8 @@ class Screen:
             self.look_again()
 
     async def _acknowledge(self, devtools: CDPSession, frame_id: int) -> None:
-        await asyncio.sleep(_WATCHED_FRAME_S if self.viewers else FRAME_S)
+        # Chromium has three frames under way at a time. Taking turns spaces them evenly.
+        async with self._acknowledging:
+            await asyncio.sleep(_WATCHED_FRAME_S / 3 if self.viewers else FRAME_S)
         with suppress(PlaywrightError):
             await devtools.send("Page.screencastFrameAck", {"sessionId": frame_id})

@@ -124,7 +124,8 @@ class Tabs:
         devtools.on("Page.windowOpen", lambda _: self.traffic.expect("popup", 10))
         page.on("framenavigated", navigated)
         await devtools.send("Page.enable")
-        self._devtools[page] = devtools
+        self._devtools[page] = runtime.DEVTOOLS[page.main_frame] = devtools
+        page.on("close", lambda _: runtime.DEVTOOLS.pop(page.main_frame, None))
 
     async def _on_popup(self, page: Page) -> None:
         if self._window.borrowed and await page.opener() not in self._devtools:

@@ -199,6 +199,13 @@ async def _explain(ctx: Context, result: BlockResult) -> None:
         result.output = (result.output or {}) | failure
 
 
+def _ends_run(ctx: Context, result: BlockResult) -> bool:
+    """So that no block can go on from its page."""
+    placed = ctx.placed
+    follows = placed.next or placed.loops or result.branch or ctx.program.finally_label
+    return result.status == "completed" and not (follows or ctx.run.borrowed_lane)
+
+
 async def _checkpoint(ctx: Context) -> str | None:
     if ctx.session is None or ctx.spec.is_task:
         return None
@@ -217,7 +224,7 @@ async def _record(ctx: Context, result: BlockResult) -> None:
     row.status, row.modified_at = result.status, now()
     row.result = result.model_dump(mode="json", exclude={"output"}, exclude_defaults=True)
     # A rerun that keeps a whole loop goes on from its last page.
-    row.checkpoint = await _checkpoint(ctx) or (
+    row.checkpoint = (None if _ends_run(ctx, result) else await _checkpoint(ctx)) or (
         ctx.checkpoint if ctx.placed.block.children else None
     )
     recorded = await ctx.platform.db.execute(
