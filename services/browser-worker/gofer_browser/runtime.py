@@ -5,7 +5,7 @@ import json
 from importlib.resources import files
 from typing import Any
 
-from playwright.async_api import CDPSession, ElementHandle, Frame
+from playwright.async_api import CDPSession, ElementHandle, Frame, Page
 from playwright.async_api import Error as PlaywrightError
 
 from gofer_common.errors import BrowserError
@@ -58,6 +58,10 @@ async def call(frame: Frame, name: str, *args: Any, limit_s: float = _ANSWER_S) 
         if any(word in error.message for word in _GONE):
             raise FrameGoneError from None
         raise BrowserError(f"The page can't be read: {first_line(error)}") from None
+
+
+def forget(page: Page) -> None:
+    DEVTOOLS.pop(page.main_frame, None)
 
 
 async def _evaluate(frame: Frame, name: str, args: tuple[Any, ...]) -> Any:

@@ -125,7 +125,7 @@ class Tabs:
         page.on("framenavigated", navigated)
         await devtools.send("Page.enable")
         self._devtools[page] = runtime.DEVTOOLS[page.main_frame] = devtools
-        page.on("close", lambda _: runtime.DEVTOOLS.pop(page.main_frame, None))
+        page.on("close", runtime.forget)
 
     async def _on_popup(self, page: Page) -> None:
         if self._window.borrowed and await page.opener() not in self._devtools:

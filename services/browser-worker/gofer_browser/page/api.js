@@ -110,7 +110,7 @@ Object.defineProperty(window, "__gofer", {
     beginPopup, aimAtOpener, aimAtOption, scrollToOption, aimAtRemover, dropdownState,
     dateField, aimAtPart, partOption, partValues, aimInCalendar, shownDate,
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
-    aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { concealed: isConcealed(el) }),
+    aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { element: `${aimed.role} "${aimed.name}"`, concealed: isConcealed(el) }),
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
     aimedBox, chooseDestination, dropPoint,
     painted: () => nextFrame().then(nextFrame),
