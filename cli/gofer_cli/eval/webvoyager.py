@@ -38,8 +38,8 @@ class Task(BaseModel, coerce_numbers_to_str=True):
     web: Text
 
 
-class _Reference(BaseModel, coerce_numbers_to_str=True):
-    id: str
+class _Reference(BaseModel):
+    id: int
     type: str = "possible"
     ans: Any
 
