@@ -13,7 +13,11 @@ from pydantic import JsonValue
 
 _NUMBER = re.compile(r"\d(?:[\d.,' \u2019]*\d)?")
 _MINUS = re.compile(r"^[-\u2212(]|^[^\w\s]?[A-Z]{0,3} ?[-\u2212](?=\W?$)(?<![A-Z]-)")
+_CODE = re.compile(r"[A-Z]+-\d+")
 _YEAR_FIRST = re.compile(r"\d{4}\D")
+_FLAGS = dict.fromkeys(("yes", "true", "checked"), True) | dict.fromkeys(
+    ("no", "false", "unchecked"), False
+)
 _PROBES = (datetime(2004, 1, 1), datetime(2008, 3, 3))
 
 
@@ -58,6 +62,16 @@ def shape(text: str) -> str:
     return "code" if re.search(r"\d", text) else "text" if text else "empty"
 
 
+def kind(text: str) -> str:
+    """Coarser than `shape`: a date, a number, text, or empty."""
+    if _CODE.fullmatch(text):  # the commonest, and slow to rule out as a date
+        return "text"
+    found = shape(text)
+    if found in ("date", "empty"):
+        return found
+    return "number" if re.fullmatch(r"([A-Z]{0,3}[^\w#]?|[A-Z]{3})#\D{0,3}", found) else "text"
+
+
 def orderings(cells: list[str]) -> list[list[Any]]:
     """Sort keys for a column: one list for each way in which all of its cells can be read."""
     dates = [[moment(cell, day_first) for cell in cells] for day_first in (True, False)]
@@ -98,4 +112,5 @@ FORMATS: dict[str, Callable[[str], JsonValue]] = {
     "digits": _digits,
     "unit": _unit,
     "lower_case": str.lower,
+    "flag": lambda text: _FLAGS.get(text.lower()),
 }

@@ -36,6 +36,7 @@ class Performance:
     async def run(self) -> Outcome:
         tabs, outcome = self._tabs, self._outcome
         tabs.traffic.answers.clear()
+        tabs.traffic.begin()
         tabs.declined, tabs.failed_navigation, tabs.follows_popups = None, None, True
         self._session.files.command_id = self._act.command_id
         try:

@@ -13,18 +13,46 @@ from gofer_common.contracts.routine import Rule
 async def pick_row(frame: Frame, rule: Rule, also: list[str]) -> dict[str, str]:
     """The row's cells by heading, in the one table with the rule's columns and those in `also`."""
     headings = [rule.column, *rule.where, *also]
+    table = await _table(frame, headings)
+    column, *others = table["columns"]
+    rows = _matching(table, others, rule.where)
+    row = rows[extreme(rule.column, [row[column] for row in rows], bool(rule.max), table["paged"])]
+    return _by_heading(table, headings, row)
+
+
+async def find_row(frame: Frame, where: dict[str, str]) -> dict[str, str]:
+    """The one row with these cells."""
+    table = await _table(frame, list(where))
+    rows = _matching(table, table["columns"], where)
+    keys = {tuple(row[column] for column in table["columns"]) for row in table["rows"]}
+    if len(rows) != 1 or (table["paged"] and len(keys) < len(table["rows"])):
+        raise UndecidedError("these cells don't single out a row")
+    return _by_heading(table, list(where), rows[0])
+
+
+async def _table(frame: Frame, headings: list[str]) -> dict[str, Any]:
     table: dict[str, Any] = await runtime.call(frame, "tableWith", headings)
     if table["count"] != 1:
         listed = ", ".join(f'"{heading}"' for heading in dict.fromkeys(headings))
         raise UndecidedError(f"{table['count'] or 'no'} tables have the headings {listed}")
     if table["irregular"]:
         raise UndecidedError("the table has merged or unloaded rows")
-    column, *others = table["columns"]
-    wanted = list(zip(others, rule.where.values(), strict=False))
-    everything: list[list[str]] = json.loads(table["rows"])
-    rows = [r for r in everything if all(r[i].casefold() == text.casefold() for i, text in wanted)]
-    row = rows[extreme(rule.column, [row[column] for row in rows], bool(rule.max), table["paged"])]
-    cells = {heading: text for heading, text in zip(table["headers"], row, strict=True) if heading}
+    return table | {"rows": json.loads(table["rows"])}
+
+
+def _matching(table: dict[str, Any], columns: list[int], where: dict[str, str]) -> list[list[str]]:
+    wanted = list(zip(columns, where.values(), strict=False))
+    return [r for r in table["rows"] if all(r[i].casefold() == t.casefold() for i, t in wanted)]
+
+
+def _by_heading(table: dict[str, Any], headings: list[str], row: list[str]) -> dict[str, str]:
+    """A heading that stands twice names no cell."""
+    headers = table["headers"]
+    cells = {
+        heading: text
+        for heading, text in zip(headers, row, strict=True)
+        if heading and len({t for h, t in zip(headers, row, strict=True) if h == heading}) == 1
+    }
     return cells | {
         heading: row[index] for heading, index in zip(headings, table["columns"], strict=True)
     }

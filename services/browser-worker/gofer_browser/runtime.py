@@ -19,6 +19,8 @@ _PARTS = (
     "outline",
     "targets",
     "facts",
+    "lists",
+    "paging",
     "input",
     "drawings",
     "dropdowns",

@@ -15,7 +15,7 @@ from gofer_browser.files import Files
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.passkeys import Passkeys
 from gofer_browser.performance import Performance
-from gofer_browser.rules import pick_row
+from gofer_browser.rules import find_row, pick_row
 from gofer_browser.seat import Seat
 from gofer_browser.secrets import Secrets
 from gofer_browser.sends import Sends
@@ -129,6 +129,8 @@ class Session:
                     readings.beside[label] += [v for v in values if v not in readings.beside[label]]
                 if request.rule:
                     rows.append(await pick_row(seen.frame, request.rule, []))
+                elif request.where:
+                    rows.append(await find_row(seen.frame, request.where))
         readings.row = rows[0] if len(rows) == 1 else {}
         return readings
 

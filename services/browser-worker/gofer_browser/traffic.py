@@ -1,7 +1,9 @@
 """What a session's pages are waiting for, and what they have sent."""
 
 import asyncio
+import re
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
@@ -10,26 +12,35 @@ from playwright.async_api import BrowserContext, Page, Request, Response, WebSoc
 from playwright.async_api import Error as PlaywrightError
 
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
-_AWAITED = ("document", "xhr", "fetch", "script")
+_DATA = ("xhr", "fetch")
+_AWAITED = ("document", "script", *_DATA)
+_CACHE_BUSTER = re.compile(r"(?<=[?&])(_|t|ts)=\d{10,}")
 # A read that takes longer is a long poll. A write is waited for: its answer is the outcome.
 _READ_S = 5
 _WRITE_S = 30
+_POLLS_AFTER = 2  # reads of one address, with no action between them
 
 
 class Traffic:
     def __init__(self, context: BrowserContext) -> None:
         self.sent = 0
         self.activity = 0  # rises with each awaited request and each navigation
+        self.failures = 0  # requests to the site that were refused, broke off or never ended
         self.answers: dict[str, int] = {}  # address of a write to the site -> its last status
         self.on_write: Callable[[], None] = lambda: None
         self.ignores: Callable[[Request], bool] = lambda _: False
         self._deadlines: dict[object, float] = {}  # what is awaited -> until when
         self._polls: set[str] = set()
+        self._reads: Counter[str] = Counter()
         self._changed = asyncio.Event()
         context.on("request", self._on_request)
         context.on("response", self._on_response)
         context.on("requestfinished", self.done)
         context.on("requestfailed", self._on_failure)
+
+    def begin(self) -> None:
+        """An action may ask afresh for what the page has been polling."""
+        self._reads.clear()
 
     def expect(self, what: object, within_s: float) -> None:
         self.activity += 1
@@ -84,6 +95,7 @@ class Traffic:
                 del self._deadlines[what]
                 if isinstance(what, Request) and what.resource_type != "document":
                     self._polls.add(_endpoint(what))
+                    self.failures += _is_for_data(what)
         return bool(self._deadlines)
 
     def _on_request(self, request: Request) -> None:
@@ -93,6 +105,10 @@ class Traffic:
         self.sent += writes and (request.resource_type != "ping" or _is_first_party(request))
         if writes and _is_first_party(request):
             self.on_write()
+        if not writes and request.resource_type in _DATA:
+            self._reads[address := _CACHE_BUSTER.sub("", request.url)] += 1
+            if self._reads[address] > _POLLS_AFTER:
+                return
         if request.resource_type in _AWAITED and _endpoint(request) not in self._polls:
             self.expect(request, _WRITE_S if writes and _is_first_party(request) else _READ_S)
 
@@ -102,17 +118,23 @@ class Traffic:
             return
         if request.method not in _SAFE_METHODS and _is_first_party(request):
             self.answers[request.url] = response.status
+        self.failures += response.status >= 400 and _is_for_data(request)
         if response.headers.get("content-type", "").startswith("text/event-stream"):
             self.done(request)
 
     def _on_failure(self, request: Request) -> None:
         if request.is_navigation_request() and request.failure == "net::ERR_ABORTED":
             self.expect("download", 0.5)  # this is how a navigation turns into one
+        self.failures += request.failure != "net::ERR_ABORTED" and _is_for_data(request)
         self.done(request)
 
 
 def _endpoint(request: Request) -> str:
     return f"{request.method} {request.url.partition('?')[0]}"
+
+
+def _is_for_data(request: Request) -> bool:
+    return request.resource_type in _DATA and _is_first_party(request)
 
 
 def _is_first_party(request: Request) -> bool:

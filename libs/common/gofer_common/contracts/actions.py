@@ -107,6 +107,18 @@ class Scroll(BaseAction):
     to: Literal["down", "up", "top", "bottom"] = "down"
 
 
+class Collect(BaseAction):
+    """collect [text in it] [limit] - reads a long, paged or filtered list or table for the data"""
+
+    needs_element = False  # a ref is the control that turns its pages, where that isn't plain
+    only_looks = True
+    do: Literal["collect"] = "collect"
+    text: str = ""  # with `headings`: the title that it stands under
+    limit: int | None = Field(default=None, ge=1)
+    pages: bool = True
+    headings: list[str] = []  # on replay: the columns that it must have
+
+
 class Goto(BaseAction):
     """goto url"""
 
@@ -214,7 +226,7 @@ class Type(BaseAction):
 
 AnyAction = (
     Click | Fill | Select | Check | Upload | Download | Press | Hover | Scroll | Goto | Back | Tab
-) | (Wait | SetDate | Drag | ClickAt | HoverAt | Wheel | Type)
+) | (Wait | Collect | SetDate | Drag | ClickAt | HoverAt | Wheel | Type)
 Action = Annotated[AnyAction, Field(discriminator="do")]
 
 

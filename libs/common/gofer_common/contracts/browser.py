@@ -164,6 +164,7 @@ class Recalled(Message):
 class Read(Command):
     labels: list[str]
     rule: Rule | None = None
+    where: dict[str, str] = {}  # with no rule: the cells of the row
 
 
 class Readings(Message):

@@ -13,7 +13,8 @@ from pydantic import (
     model_validator,
 )
 
-from gofer_common.contracts.actions import Action
+from gofer_common.contracts.actions import Action, Collect
+from gofer_common.contracts.listing import Column
 
 MAX_STEPS = 1000
 MAX_DETOURS = 20
@@ -115,13 +116,49 @@ class Reading(Strict):
     in_row: bool = False
     formats: list[str] = Field(min_length=1)  # names in `values.FORMATS`; all that fit must agree
     shape: str  # see `values.shape`; a value of another shape stops the replay
+    path: list[str] | None = None  # its keys in the output; unset, just its name
+
+
+class ItemField(Strict):
+    path: list[str]  # its keys in an item; none if the item is a bare value
+    column: Column
+    formats: list[str] = Field(min_length=1)
+    shapes: list[str]  # a cell of any other stops the replay
+    blank: Literal[""] | None = None  # what an empty cell gives
+
+
+Test = Literal["is", "not", "has", ">", ">=", "<", "<="]
+
+
+class Condition(Strict):
+    column: Column
+    test: Test = "is"
+    value: str
+
+
+class ListReading(Strict):
+    """How a list in the output is built from a table or from cards."""
+
+    path: list[str]
+    source: Collect
+    gathered: int = 0  # which of the steps' lists it is, from the last; 0 if no step gathers it
+    fields: list[ItemField] = Field(min_length=1)
+    where: list[Condition] = []
+    limit: str | None = None
 
 
 class Extractor(Strict):
-    """Reads one record."""
+    """Reads the output. Its labels, cells and limits may hold the inputs of `Finish.uses`."""
 
     fields: dict[str, Reading]
     rule: Rule | None = None
+    where: dict[str, str] = {}  # with no rule: the cells of the one row that fields are in
+    lists: list[ListReading] = []
+
+    @property
+    def is_flat_record(self) -> bool:
+        nested = any(reading.path is not None for reading in self.fields.values())
+        return not (nested or self.where or self.lists)
 
 
 class Finish(Strict):

@@ -46,7 +46,10 @@ def write(routine: Routine) -> str:
             downloads=max(effect.downloads, int(step.action.do == "download")),
         )
         body += [f"with {opening}:", _indented(repr(_action(step, environment)))]
-    if routine.finish:
+    extractor = routine.finish and routine.finish.extractor
+    if extractor and not extractor.is_flat_record:
+        body.append(f"raise {_call('NeedsModel', 'a script reads only a flat record')}")
+    elif routine.finish:
         body += _finish(routine.finish)
     else:
         body.append(f"raise {_call('NeedsModel', routine.live_because or 'the routine ends here')}")

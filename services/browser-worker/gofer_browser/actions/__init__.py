@@ -4,6 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from gofer_browser.actions import (
+    collect,
     dates,
     dropdown,
     mouse,
@@ -20,6 +21,7 @@ PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
     "check": pointer.check,
     "click": pointer.click,
     "click_at": mouse.click_at,
+    "collect": collect.collect,
     "date": dates.set_date,
     "download": transfer.download,
     "drag": mouse.drag,

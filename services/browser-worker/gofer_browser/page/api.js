@@ -117,6 +117,7 @@ Object.defineProperty(window, "__gofer", {
     aimedElement: () => aimed.el,
     aimedSurface: () => aimed.surface,
     focus: () => (aimed.el.focus(), {}),
+    viewLists, scrollList, aimAtWay,
     tableWith: (headings) => tableWith(buildTree(), headings),
     valuesBeside: (labels) => ((page) => labels.map((label) => valuesBeside(page, label)))(buildTree()),
     frameName: (el) => {

@@ -56,6 +56,11 @@ def shortfall(goal: str, findings: Findings, data: JsonValue) -> str | None:
     return None
 
 
+def counts(goal: str) -> bool:
+    """Whether it says how many items it wants."""
+    return bool(_COUNT.search(goal))
+
+
 def is_answered(goal: str, findings: Findings, data: JsonValue) -> bool:
     """Whether new evidence is also about this goal. A true but idle quote is not."""
     lines = [

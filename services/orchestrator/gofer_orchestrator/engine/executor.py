@@ -91,7 +91,7 @@ async def open_url(journal: Journal, session: Browser, url: str, replayed: bool 
 
 
 def summarize(action: AnyAction | BlockAction, element: str, concealed: bool) -> str:
-    fields = action.model_dump(exclude={"do", "ref"}, exclude_defaults=True)
+    fields = action.model_dump(exclude={"do", "ref", "headings"}, exclude_defaults=True)
     if isinstance(action, Fill) and concealed and not _PLACEHOLDER.fullmatch(action.text):
         fields["text"] = "(hidden)"
     if isinstance(action, PrintPage):

@@ -11,6 +11,7 @@ from gofer_common.contracts.agent import BlockResult, MappedError
 from gofer_common.contracts.browser import Observation, Outcome
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.engine import asking, checking, evidence, judge, prompt, reply, sign_in
+from gofer_orchestrator.engine.collected import Collected
 from gofer_orchestrator.engine.engines import ENGINES
 from gofer_orchestrator.engine.executor import history_line, note, perform, summarize
 from gofer_orchestrator.engine.guards import Guards
@@ -24,6 +25,8 @@ from gofer_orchestrator.routines.recorder import Recorder
 _SAME_MOVE_LIMIT = 3
 _WAITS_LIMIT = 12
 _MORE = "Raise max_steps, or a block's max_steps_per_run."
+_NO_LIST_CHARS = 200_000  # a page that is still so long with its lists folded
+_TOO_LONG = "The page is too long to be read whole."
 _PREPARATIONS = ("wait",)
 # Refs and clocks change on a page that is otherwise the same.
 _INCIDENTAL = re.compile(r"\[[a-z]?\d+\] |\d\d?:\d\d(:\d\d)?")
@@ -43,6 +46,8 @@ class StepLoop:
             e.summary for e in bench.journal.entries if e.kind == asking.ANSWER
         ]
         self._guards.seen += [outcome_of(entry).appeared for entry in bench.journal.commits]
+        self._lists = Collected(bench, self._guards.seen)
+        self._too_long = False  # an extraction has seen only a part of the page
         self._view: View | None = None
         self._failed = False
         self._rejections: Counter[str] = Counter()
@@ -55,16 +60,16 @@ class StepLoop:
             page = await self._observe()
             if self.may_sign_in and sign_in.is_asked_for(page):
                 return Handback(do="sign_in")
-            if page.folded and bench.job.kind == "extraction":
-                return self._fail("page_too_long", "The page is too long to be read whole.")
+            if self._too_long and len(page.text) > _NO_LIST_CHARS and not self._lists.listings:
+                return self._fail("page_too_long", _TOO_LONG)
             if self.steps >= self._last_step:
                 limit = f"its limit of {bench.job.max_steps} steps"
                 return self._fail("max_steps", f"The task was not finished within {limit}. {_MORE}")
             self.steps += 1
-            focus = await engine.focus(page, self.steps)
+            focus = await engine.focus(page, self.steps) + self._lists.guidance
             job = replace(bench.job, data_schema=None) if engine.sub_goal else bench.job
             parts = prompt.step(bench.job, self._history, page, engine.guidance, focus)
-            read = partial(reply.read, job=job, elements=page.elements)
+            read = partial(reply.read, job=job, elements=page.elements, lists=self._lists)
             decided = await bench.model.ask("step", parts, read)
             if decided.note:
                 self._history.append(f"Your note: {decided.note}")
@@ -82,14 +87,20 @@ class StepLoop:
 
     async def _observe(self) -> Observation:
         job, view, self._view = self._bench.job, self._view, None
+        await self._lists.load()
+        find = view.text if view and view.do == "find" else ""
+        read_all = bool(view and view.do == "read" and not view.part)
+        extracts = job.kind == "extraction" and not self._lists.listings
         page = await self._bench.browser.call(
             browser.OBSERVE,
-            find=view.text if view and view.do == "find" else "",
+            find=find,
             part=view.part if view and view.do == "read" else 0,
-            whole=job.kind == "extraction" or bool(view and view.do == "read" and not view.part),
+            whole=extracts or read_all,
             selector=job.selector,
             screenshot=self._engine.sees or self._failed or bool(view and view.do == "look"),
         )
+        self._too_long |= extracts and page.folded and not view
+        page.text += self._lists.shown(find, read_all)
         self._guards.see(page)
         return page
 
@@ -205,8 +216,14 @@ class StepLoop:
 
     async def _check(self, page: Observation, done: Done, reasoning: str) -> BlockResult | None:
         bench, engine = self._bench, self._engine
+        if self._too_long and not self._lists.listings:
+            self._history.append("- done was REJECTED: the page is folded; collect its list")
+            return self._reject("page_too_long", _TOO_LONG)
+        if done.built.partial and not engine.sub_goal:
+            reason = f"Only a part of the list could be read: {done.built.partial}."
+            return self._fail("partial_list", reason).model_copy(update={"output": done.data})
         checked = await checking.check(
-            bench, engine, self._history, self._guards.seen, page, done, self.steps
+            bench, engine, self._history, self._guards.seen, self._lists, page, done, self.steps
         )
         objection = checked.objection
         summary = "done: " + "; ".join(done.evidence)[:300]

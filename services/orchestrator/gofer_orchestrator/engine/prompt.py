@@ -36,11 +36,12 @@ find text - shows the folded lines that hold it
 read [part] - shows that part, or the whole page, unfolded and with the addresses of links
 look - adds a screenshot
 To end, as the only action, once you have seen the result:
-done evidence changed [data] [labels] - evidence: a list of short quotes of this page's words, \
+done evidence changed [data] [labels] [where] - evidence: a list of short quotes of this page's words, \
 or downloaded file names, that prove success; code checks them. changed: whether the task's \
 purpose was to change something on the site. data: only if the task asks for information. \
-labels: for each field \
-of a flat data object, the label or column heading beside its value on this page.
+\
+labels: data's shape, with the label or column heading that each value has on this page. \
+where: {{"<heading>":"<cell>"}} of the table row that data is from.
 ask question - for a person: a value that the task lacks, an approval on their device, a CAPTCHA \
 (never solve one)
 stop reason [code] - if the task can't be done; code only if the task lists codes

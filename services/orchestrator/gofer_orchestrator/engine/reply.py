@@ -7,12 +7,27 @@ from pydantic import BaseModel, BeforeValidator, Field, JsonValue, TypeAdapter
 from gofer_common import data_schema
 from gofer_common.contracts.actions import Action
 from gofer_common.contracts.routine import Rule
+from gofer_orchestrator.engine.collected import Built, Collected
 from gofer_orchestrator.engine.job import Job
 from gofer_orchestrator.model import FaultyReplyError
+from gofer_orchestrator.routines.lists import leaves
 
 MAX_ACTIONS = 60
+_READS = ("scroll", "hover", "wait", "collect")
 
 _as_list = BeforeValidator(lambda value: [value] if isinstance(value, str | dict) else value)
+
+
+def _by_path(labels: JsonValue) -> dict[str, JsonValue]:
+    """They may be nested as the data is, or be one label for a bare value."""
+    found: dict[str, JsonValue] = {}
+    for path, label in leaves(labels):
+        name = ".".join(path).replace("[]", "").strip(".")
+        if isinstance(label, list) and label:
+            found |= _by_path({name: label[0]})
+        elif isinstance(label, str):
+            found[name] = label
+    return found
 
 
 class Declared(BaseModel):
@@ -50,13 +65,15 @@ class View(BaseModel, coerce_numbers_to_str=True):
     part: int = Field(default=0, ge=0)
 
 
-class Done(Declared):
+class Done(Declared, coerce_numbers_to_str=True):
     evidence: Annotated[list[Annotated[str, Field(max_length=500)]], _as_list] = Field(
         min_length=1, max_length=50
     )
     changed: bool = True
     data: JsonValue = None
-    labels: dict[str, str] = {}
+    labels: Annotated[dict[str, str], BeforeValidator(_by_path)] = {}
+    where: dict[str, str] = {}
+    built: Built = Field(default_factory=Built, exclude=True)
     code: str | None = None
 
 
@@ -93,7 +110,7 @@ _LAST: dict[str, type[View | Ask | Handback]] = {
 _ACTIONS = TypeAdapter(list[dict[str, Any]])
 
 
-def read(raw: dict[str, Any], job: Job, elements: dict[str, str]) -> Reply:
+def read(raw: dict[str, Any], job: Job, elements: dict[str, str], lists: Collected) -> Reply:
     actions = _ACTIONS.validate_python(raw.get("actions") or ([raw] if "do" in raw else []))
     if not 0 < len(actions) <= MAX_ACTIONS:
         raise FaultyReplyError(f'"actions" must list 1 to {MAX_ACTIONS} actions')
@@ -108,7 +125,7 @@ def read(raw: dict[str, Any], job: Job, elements: dict[str, str]) -> Reply:
             reply.moves.append(_move(fields, job, elements))
             continue
         elif not reply.moves:  # after actions, the model hasn't yet seen what they did
-            reply.then = _ending(fields, job)
+            reply.then = _ending(fields, job, lists)
         break
     return reply
 
@@ -119,7 +136,7 @@ def _move(fields: dict[str, Any], job: Job, elements: dict[str, str]) -> Move:
     action = move.action
     move.aside &= action.do == "click"
     move.repeatable |= move.aside or job.kind == "login"
-    if job.kind == "extraction" and not (move.aside or action.do in ("scroll", "hover", "wait")):
+    if job.kind == "extraction" and not (move.aside or action.do in _READS):
         raise FaultyReplyError(f"this task only reads the page, so it can't {action.do}")
     if action.ref is not None:
         action.ref = action.ref.strip("[]")
@@ -130,7 +147,7 @@ def _move(fields: dict[str, Any], job: Job, elements: dict[str, str]) -> Move:
     return move
 
 
-def _ending(fields: dict[str, Any], job: Job) -> Done | Stop:
+def _ending(fields: dict[str, Any], job: Job, lists: Collected) -> Done | Stop:
     ending = (Done if fields["do"] == "done" else Stop).model_validate(fields)
     if ending.code and ending.code not in job.error_code_mapping:
         if job.error_code_mapping:
@@ -141,6 +158,8 @@ def _ending(fields: dict[str, Any], job: Job) -> Done | Stop:
         ending.changed &= job.kind not in ("extraction", "login")
         if isinstance(job.data_schema, str) and ending.data is None:
             raise FaultyReplyError('done needs "data"')
+        ending.built = lists.build(ending.data, job)
+        ending.data = ending.built.data
         if faults := data_schema.violations(job.data_schema, ending.data):
             raise FaultyReplyError(f'"data" breaks the schema: {"; ".join(faults[:5])}')
     return ending

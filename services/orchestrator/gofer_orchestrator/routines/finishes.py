@@ -41,17 +41,18 @@ async def learn(
     if done.changed and not findings.fresh:
         raise UndecidedError("the page doesn't confirm the change")
     learned, shown = None, {}
+    followed: Uses = {}
     if done.data is not None:
-        learned, record = await extractor.learn(bench.browser, done.data, done.labels, done.rule)
+        learned, followed, record = await extractor.learn(bench, done)
         shown = record.shown
     telling = [each for each in findings.evidence if each.fresh or not findings.fresh]
     # Whole lines, since the words around a quote may reverse it: "Not approved".
     quoted = [line for each in telling for line in findings.lines.get(each.value, [])]
-    uses: Uses = {}
+    uses = dict(followed)
     lines = [line for line in dict.fromkeys(quoted) if len(line) <= _MAX_LINE]
     texts = [_generalized(line, job, shown, uses, done.changed) for line in lines]
     if not done.changed and (learned or findings.files):
-        texts, uses = [], {}  # they were today's data; the record and the files are read afresh
+        texts, uses = [], followed  # they were today's data, which is read afresh
     url = any(each.kind == "url" for each in telling)
     texts = [text for text in texts if re.search(r"[^\W\d]", re.sub(r"\{.*?\}", "", text))]
     if not (texts or url or findings.files or (learned and not done.changed)):
@@ -104,7 +105,7 @@ async def confirm(bench: Workbench, finish: Finish) -> BlockResult:
     job, record = bench.job, None
     if finish.extractor:
         try:
-            record = await extractor.extract(bench.browser, finish.extractor)
+            record = await extractor.extract(bench, finish.extractor, finish.uses)
         except UndecidedError as error:
             raise UndecidedError(f"the data couldn't be read: {error}") from None
     output = record.data if record else None
@@ -130,11 +131,8 @@ async def confirm(bench: Workbench, finish: Finish) -> BlockResult:
     if finish.fresh and not findings.missing and not findings.fresh:
         raise UndecidedError("its evidence was on the page already")
     findings.evidence += [Evidence(kind="file", value=name, fresh=True) for name in findings.files]
-    if record and finish.extractor:
-        findings.evidence += [
-            Evidence(kind="text", value=f"{reading.label}: {record.shown[name]}", fresh=False)
-            for name, reading in finish.extractor.fields.items()
-        ]
+    if record:
+        findings.evidence += [Evidence(kind="text", value=v, fresh=False) for v in record.evidence]
     if findings.missing or findings.errors:
         raise UndecidedError(f"success wasn't confirmed: {evidence.objection(findings, True)}")
     return BlockResult(status="completed", output=output, evidence=findings.evidence)

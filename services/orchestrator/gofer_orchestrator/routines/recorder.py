@@ -6,7 +6,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from gofer_common import places, quotes
 from gofer_common.certainty import UndecidedError
-from gofer_common.contracts.actions import AnyAction, Goto, Upload
+from gofer_common.contracts.actions import AnyAction, Collect, Goto, Upload
 from gofer_common.contracts.browser import Observation, Outcome
 from gofer_common.contracts.routine import MAX_STEPS, Effect, Finish, LiveStep, Routine, Step
 from gofer_common.tables import JournalEntry
@@ -19,7 +19,7 @@ from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.routines import binding, detours, finishes
 from gofer_orchestrator.routines.detours import Taken
 
-_NOTHING_TO_DERIVE = ("scroll", "back", "wait")
+_NOTHING_TO_DERIVE = ("scroll", "back", "wait", "collect")
 
 
 class Recorder:
@@ -121,6 +121,10 @@ class Recorder:
         action, job = move.action, self._job
         if outcome.error:
             raise UndecidedError("it failed in the run that this was learned from")
+        if isinstance(action, Collect) and isinstance(outcome.value, dict):
+            action = Collect.model_validate(outcome.value["source"])  # not by today's items
+            move.inputs = sorted(self._named_in(action.text))
+            self._fixed |= {n for n, given in job.inputs.items() if given == str(action.limit)}
         if not (move.derivable or move.aside or action.do in _NOTHING_TO_DERIVE):
             raise UndecidedError(
                 f"it depends on the {'date' if 'date' in move.sources else 'page'}"

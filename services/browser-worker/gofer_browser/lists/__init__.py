@@ -1,0 +1,1 @@
+"""Gathering a whole list: see `actions/collect.py`."""
