@@ -57,8 +57,38 @@ async def playwright(chromium: str) -> tuple[Callable[[str], Awaitable[object]],
     return page.goto, observe
 
 
+async def gofer(chromium: str) -> tuple[Callable[[str], Awaitable[object]], Observe]:
+    from playwright.async_api import async_playwright
+
+    from gofer_browser import observer, runtime
+    from gofer_browser.chromium import Window
+    from gofer_browser.tabs import Tabs
+    from gofer_common.contracts.browser import Observe as Request
+    from gofer_common.egress import EgressPolicy, EgressProxy
+
+    async def nothing(*_: object) -> None:
+        pass
+
+    browser = await (await async_playwright().start()).chromium.launch(executable_path=chromium)
+    page = await browser.new_page(viewport=VIEWPORT)
+    await page.context.add_init_script(runtime.SCRIPT)
+    window = Window(page.context, page, EgressProxy(EgressPolicy()), nothing)
+    tabs = Tabs(window, lambda _: None, nothing)
+    await tabs.start()
+    request = Request(org_id="bench", session_id="bench", epoch=0)
+
+    async def observe(screenshots: bool) -> tuple[str, int]:
+        await tabs.settle()
+        sight = await observer.look(tabs, "Download the newest invoice", request)
+        if screenshots:
+            await page.screenshot()
+        return sight.text, int(screenshots)
+
+    return page.goto, observe
+
+
 async def main(observer: str, chromium: str, runs: str, output: str, *urls: str) -> None:
-    observers = {"skyvern": skyvern, "browser_use": browser_use, "playwright": playwright}
+    observers = {each.__name__: each for each in (skyvern, browser_use, playwright, gofer)}
     goto, observe = await observers[observer](chromium)
     await goto(urls[0])
     await observe(True)  # warm-up

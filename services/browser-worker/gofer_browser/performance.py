@@ -35,9 +35,7 @@ class Performance:
 
     async def run(self) -> Outcome:
         tabs, outcome = self._tabs, self._outcome
-        tabs.traffic.answers.clear()
-        tabs.traffic.begin()
-        tabs.declined, tabs.failed_navigation, tabs.follows_popups = None, None, True
+        tabs.begin_action()
         self._session.files.command_id = self._act.command_id
         try:
             await self._prepare()
@@ -90,6 +88,8 @@ class Performance:
         before = started, navigations, _ = effects()
         await PERFORMERS[act.action.do](hand, act.action)
         await tabs.settle(hand.frame)
+        is_link = hand.aimed.get("element", "").startswith("link ")
+        await tabs.leave_advert(busy=bool(tabs.traffic.answers) and not is_link)
         with suppress(runtime.FrameGoneError):
             # With no effect so far, a timer that the action started may yet be its submit.
             while (

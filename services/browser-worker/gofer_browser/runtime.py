@@ -19,6 +19,7 @@ _PARTS = (
     "outline",
     "targets",
     "facts",
+    "bait",
     "lists",
     "paging",
     "input",

@@ -1,6 +1,7 @@
 """A session's tabs: which one is current, their dialogs, and when they have come to rest."""
 
 import asyncio
+import re
 import time
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
@@ -14,11 +15,14 @@ from gofer_browser import runtime
 from gofer_browser.chromium import Window
 from gofer_browser.traffic import Traffic
 from gofer_common.errors import GoferError, SessionLostError, UnreachableError
+from gofer_common.places import origin
+from gofer_common.sites import same_site
 
 NAVIGATION_S = 45
 _LOAD_S = 3  # after the DOM is ready; a slow picture or advert must not hold up the run
 _RESTLESS_S = 4
 _MAX_TABS = 20
+_PART_OF_THE_WORK = re.compile(r"auth|log[io]n|sign-?in|sso\b|saml|checkout|pay", re.I)
 
 
 class Tabs:
@@ -46,6 +50,8 @@ class Tabs:
         self._on_download = on_download
         self._on_switch = on_switch
         self._devtools: dict[Page, CDPSession] = {}
+        self._followed: tuple[Page, Page] | None = None  # by this action: the opener and its popup
+        self._loaded: set[Page] = set()  # the tabs that this action has navigated
         self._crashed = False
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -72,6 +78,27 @@ class Tabs:
         self.navigations += 1
         await page.bring_to_front()
         await self._on_switch(self._devtools[page])
+
+    def begin_action(self) -> None:
+        self.traffic.answers.clear()
+        self.traffic.begin()
+        self._loaded.clear()
+        self.declined = self.failed_navigation = self._followed = None
+        self.follows_popups = True
+
+    async def leave_advert(self, busy: bool) -> None:
+        """Another site's popup is beside the point if the click had an effect in its own tab."""
+        if not self._followed or any(page.is_closed() for page in self._followed):
+            return
+        opener, popup = self._followed
+        matters = _PART_OF_THE_WORK.search(popup.url.partition("?")[0]) or not origin(popup.url)
+        is_foreign = not (matters or same_site(origin(popup.url), origin(opener.url)))
+        if is_foreign and (busy or opener in self._loaded):
+            await self.switch(opener)
+            self.navigations -= 2 * (opener not in self._loaded)
+            self.notes = [note for note in self.notes if not note.startswith("It opened tab")]
+            self.notes.append(f"Another site opened in tab {self.pages.index(popup) + 1}.")
+            await self.settle()
 
     async def settle(self, frame: Frame | None = None) -> None:
         """Wait for the navigations, requests, timers and mutations that are under way."""
@@ -113,6 +140,8 @@ class Tabs:
 
         def navigated(frame: Frame) -> None:
             self.navigations += page is self.current and frame is page.main_frame
+            if frame is page.main_frame:
+                self._loaded.add(page)
             self.traffic.done(frame)
 
         # Playwright has no event for a navigation that is about to start.
@@ -139,6 +168,7 @@ class Tabs:
             await self._adopt(page)
             if self.follows_popups:
                 await page.wait_for_load_state("domcontentloaded", timeout=10_000)
+                self._followed = self.current, page
                 await self.switch(page)
                 self.notes.append(f"It opened tab {len(self.pages)}, which is now current.")
         finally:

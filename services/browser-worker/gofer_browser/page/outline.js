@@ -23,13 +23,13 @@ function toLines(page) {
 
   function emit(node, inRow, mute) {
     const { el } = node;
-    const flatRow = !inRow && isRow(node) && tidy(textOf(node)).length < 1000 && !descendants(node, isRow).length;
+    const flatRow = !inRow && isRow(node) && (textOf(node).length < 1000 || tidy(textOf(node)).length < 1000) && !descendants(node, isRow).length;
     const breaks = () => (inRow ? line.push(" ") : endLine());
     const ownLine = node.block || node.note || (node.role && isField(node));
     if (ownLine) breaks();
     if (node.note) line.push({ note: node.note });
-    if (/^h[1-6]$/.test(el.localName) && !inRow && textOf(node).trim()) line.push({ note: "#" });
-    if (el.matches("dialog,[role=dialog],[role=alertdialog]")) lines.push([{ note: "(dialog)", urgent: true }]);
+    if (!inRow && /^h[1-6]$/.test(el.localName) && textOf(node).trim()) line.push({ note: "#" });
+    if (!inRow && el.matches("dialog,[role=dialog],[role=alertdialog]")) lines.push([{ note: "(dialog)", urgent: true }]);
     if (node.role) line.push(node);
     if (flatRow) {
       cellsOf(node).forEach((cell, index) => (index && line.push({ note: "|" }), emit(cell, true, mute)));
@@ -137,6 +137,7 @@ function cutMiddle(lines, sizeOf, hidden, budget) {
 
 // Very long lines are split, so that every part of the page can be reached within a budget.
 function splitLong(line) {
+  if (line.reduce((sum, part) => sum + (part.length ?? 20 + (part.name?.length ?? 0)), 0) <= 1500) return [line];
   const pieces = [[]];
   let size = 0;
   for (const whole of line) {
@@ -170,9 +171,10 @@ function outline(page, { prefix, budget, goal, find, part, whole }) {
   else if (find) {
     hidden.fill(true);
     let room = budget;
+    const items = lists.flat();
     lines.forEach((line, index) => {
       if (room < 0 || !keyOf(formatLine(line, prefix, null, true)).includes(keyOf(find))) return;
-      const item = lists.flat().find(([start, end]) => start <= index && index < end && end - start < 20);
+      const item = items.find(([start, end]) => start <= index && index < end && end - start < 20);
       const [start, end] = item ?? [Math.max(0, index - 1), index + 3];
       hidden.fill(false, start, end);
       room -= sizes.slice(start, end).reduce((a, b) => a + b, 0);

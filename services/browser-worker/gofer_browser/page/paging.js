@@ -1,6 +1,6 @@
 // Where a list goes on: by scrolling, by "load more" or on other pages. And how long it says it is.
 
-const TURNS = {
+const WAY_NAMES = {
   next: /^(go to )?(the )?(next|older)\b|^[›>→❯]$|^(chevron|arrow|angle)-right$/i,
   previous: /^(go to )?(the )?(prev|previous|newer)\b|^[‹<←❮]$|^(chevron|arrow|angle)-left$/i,
   more: /^(load|show|view|see) (\d+ )?(more|older)\b|^more( results| items)?$/i,
@@ -81,7 +81,7 @@ function waysOn({ controls }, { named, turned }, counted) {
   const numbers = pageNumbers(controls);
   const sends = ({ el }) => isSubmit(el) && el.form.getAttribute("method")?.toLowerCase() === "post" && !/pag/i.test(el.name + el.getAttribute("formaction"));
   const ways = {};
-  for (const [way, pattern] of Object.entries(TURNS)) {
+  for (const [way, pattern] of Object.entries(WAY_NAMES)) {
     const fits = ({ el, name }) => pattern.test(name.replace(/^[«‹<←\s]+(?=\w)/, "")) || el.rel === way.replace("ious", "");
     let found = controls.filter(fits);
     if (!found.length && way !== "more") found = controls.filter(({ name }) => name === (way === "next" ? "»" : "«") && !numbers);

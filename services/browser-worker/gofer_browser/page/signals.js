@@ -8,7 +8,7 @@ const LISTENED = {
   dragover: "drop", drop: "drop",
   keydown: "key", keyup: "key", keypress: "key",
 };
-const ANNOUNCER = "[role=alert],[role=status]";
+const ANNOUNCER = "[role=alert],[role=status],.toast,.snackbar";
 
 let mutations = 0;
 let onMutation = [];
@@ -23,7 +23,7 @@ const watcher = new MutationObserver((records) => {
     for (const node of record.addedNodes) {
       const el = record.target.closest?.(ANNOUNCER) ?? (node.matches?.(ANNOUNCER) ? node : node.querySelector?.(ANNOUNCER));
       const text = el && clip(tidy(el.textContent), 300);
-      if (text && announcements.length < 20) announcements.push({ text, error: showsError(el) || showsError(node) });
+      if (text && announcements.length < 20) announcements.push({ text, error: [el, node, el.parentElement ?? el].some(showsError) });
     }
   }
 });

@@ -49,7 +49,7 @@ function buildTree() {
     if (SKIPPED.has(tag)) return null;
     const style = getComputedStyle(el);
     const display = style.display;
-    const gone = display === "none" || isOutOfSight(el, style);
+    const gone = display === "none" || isOutOfSight(el, style) || isBait(el, style);
     const shown = !gone && style.visibility === "visible";
     const standsIn = !shown && standsBehindAnother(el);
     if (gone && !standsIn) return null;

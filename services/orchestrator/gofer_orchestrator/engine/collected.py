@@ -28,7 +28,8 @@ _HOW = """\
 Don't write a gathered list out. Where it belongs in done's data, put \
 {"$each":{"<field>":"<column>",...},"like":[<one of its items, as the data should have it>]} \
 and code builds it. Optional: "where":{"<column>":"<cell>" or \
-{"not"|"has"|">"|">="|"<"|"<=":value}}, "limit":N, "list":<number>. find and read also show its other items.
+{"not"|"has"|">"|">="|"<"|"<=":value}}, "limit":N, "list":<number>. \
+find and read also show its other items.
 """
 _IF_PARTIAL = """\
 A PARTIAL list fails the task. You may collect again, with the ref of the control that turns its \

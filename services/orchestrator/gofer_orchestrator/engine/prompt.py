@@ -36,7 +36,8 @@ find text - shows the folded lines that hold it
 read [part] - shows that part, or the whole page, unfolded and with the addresses of links
 look - adds a screenshot
 To end, as the only action, once you have seen the result:
-done evidence changed [data] [labels] [where] - evidence: a list of short quotes of this page's words, \
+done evidence changed [data] [labels] [where] - evidence: a list of short quotes of \
+this page's words, \
 or downloaded file names, that prove success; code checks them. changed: whether the task's \
 purpose was to change something on the site. data: only if the task asks for information. \
 \
