@@ -47,7 +47,7 @@ def test_an_overlay_is_reported_and_can_be_dismissed(drive, site, widget, model,
 
 
 def test_alerts_prompts_and_leaving_never_hang(drive, site):
-    site["/away"] = "Elsewhere"
+    site["/away"], site["POST /name"] = "Elsewhere", "ok"
     view = drive(
         """<button onclick="alert('Mind the gap')">Warn</button>
         <button onclick="fetch('/name', {method: 'POST', body: prompt('Name?')})">Ask</button>

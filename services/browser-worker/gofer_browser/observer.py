@@ -1,11 +1,12 @@
 """The page as compact text, across its frames."""
 
+import asyncio
 import json
 from dataclasses import dataclass
 from string import ascii_lowercase
 
 from gofer_browser import runtime
-from gofer_browser.frames import SeenFrame, visible_frames
+from gofer_browser.frames import SeenFrame, frame_origin, visible_frames
 from gofer_browser.tabs import Tabs
 from gofer_common.contracts.browser import Observe
 from gofer_common.errors import BrowserError
@@ -28,6 +29,7 @@ class Sight:
 
 
 async def look(tabs: Tabs, goal: str, request: Observe) -> Sight:
+    await _let_frames_rest(tabs)
     for _ in range(5):
         try:
             return await _look(
@@ -37,6 +39,16 @@ async def look(tabs: Tabs, goal: str, request: Observe) -> Sight:
         except runtime.FrameGoneError:
             await tabs.settle()
     raise BrowserError("The page keeps reloading, so it can't be read.")
+
+
+async def _let_frames_rest(tabs: Tabs) -> None:
+    """Only the site's own: an advert's never does."""
+    main = tabs.current.main_frame
+    others = (frame for frame in tabs.current.frames if frame is not main and frame.url)
+    if own := [frame for frame in others if frame_origin(frame) == frame_origin(main)]:
+        resting = (runtime.call(frame, "quiet", limit_s=_FRAME_S) for frame in own)
+        await asyncio.gather(*resting, return_exceptions=True)
+        await tabs.settle()
 
 
 async def _look(tabs: Tabs, options: dict[str, object]) -> Sight:

@@ -12,7 +12,9 @@ function childrenOf(el) {
     return assigned.length ? assigned : el.childNodes;
   }
   if (el.localName === "details" && !el.open) return el.querySelectorAll(":scope>summary");
-  return (shadowOf(el) ?? el).childNodes;
+  const kids = []; // iterating `childNodes` takes several times as long
+  for (let kid = (shadowOf(el) ?? el).firstChild; kid; kid = kid.nextSibling) kids.push(kid);
+  return kids;
 }
 
 // Moved off the page or clipped to nothing: honeypots, skip links and text meant only for robots.

@@ -134,7 +134,7 @@ class Collected:
             source=listing.source,
             gathered=len(self.listings) - number + 1,
             fields=[],
-            limit=each.limit and str(each.limit),
+            limit=str(each.limit) if each.limit else None,
         )
         try:
             reading.where = [
