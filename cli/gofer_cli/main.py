@@ -24,6 +24,7 @@ from gofer_cli.commands import (
     service,
     sessions,
     stack,
+    studio,
     vault,
 )
 from gofer_cli.failure import PREFIX, Failure, Invalid, from_api, notice
@@ -36,6 +37,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(run.run)
+app.command()(studio.studio)
 app.command()(stack.up)
 app.command()(stack.down)
 app.command()(stack.status)

@@ -63,6 +63,13 @@ async def test_no_route_reaches_another_organizations_records(
     ids |= session | {"profile_id": profile["browser_profile_id"]}
     api.post("/v1/routines", json=routine(step("/later")))
     ids["routine_id"] = api.post("/v1/routines", json=routine(step("/last"))).json()["routine_id"]
+    ids["member_id"] = api.post("/v1/members", json={"email": f"{run.id}@a.test"}).json()["member"][
+        "member_id"
+    ]
+    ids["api_key_id"] = api.post("/v1/api_keys", json={"name": "Mine"}).json()["api_key_id"]
+    ids |= {
+        "conversation_id": api.post("/v1/copilot/conversations", json={}).json()["conversation_id"]
+    }
     await seed.pause(run)
     upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
     stranger = {"x-api-key": stack.new_org()}
@@ -77,6 +84,8 @@ async def test_no_route_reaches_another_organizations_records(
         "/v1/browser_sessions/{browser_session_id}": {"generate_browser_profile": False},
         "/v1/browser_sessions/{browser_session_id}/extend": {"additional_minutes": 1},
         "/v1/browser_sessions/{browser_session_id}/teaching": {"goal": "Look"},
+        "/v1/members/{member_id}": {"role": "viewer"},
+        "/v1/copilot/conversations/{conversation_id}/messages": {"text": "Hello"},
     }
     other_ids = {
         "/v1/tag-values/{key}": {"key": "team"},
@@ -112,8 +121,10 @@ async def test_no_route_reaches_another_organizations_records(
         )
 
     for method, path in sorted(by_id, key=destroys):
-        # Nobody has shown anything in that session; see the tests of teaching.
-        expected = (409,) if "/teaching" in path else (200, 204)
+        # Nobody has shown anything in that session, and the Copilot has asked nothing.
+        expected = (
+            (409,) if "/teaching" in path or "{conversation_id}/approve" in path else (200, 204)
+        )
         assert call(api, method, path).status_code in expected, path
 
 

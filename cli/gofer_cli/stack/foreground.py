@@ -40,13 +40,13 @@ def run(home: Home, port: int, background: bool) -> None:
         system.install_missing()
         _start_logs(home, background)
         try:
-            _run_stack(home, api_port, cleanup)
+            _run_stack(home, api_port, cleanup, background)
         except Failure as failure:
             log.info("Stopping: %s", failure)
             raise
 
 
-def _run_stack(home: Home, api_port: socket.socket, cleanup: ExitStack) -> None:
+def _run_stack(home: Home, api_port: socket.socket, cleanup: ExitStack, background: bool) -> None:
     passwords = Passwords.of(home)
     children = Children(home.locks / "servers")
     cleanup.callback(_kill_descendants)
@@ -63,7 +63,7 @@ def _run_stack(home: Home, api_port: socket.socket, cleanup: ExitStack) -> None:
     loaded = hosting.load(hosting.SERVICES)
     from gofer_cli.stack.services import Services  # as slow to import as they are
 
-    services = Services(home, passwords, supervisor, api_port, temporal.ui_port)
+    services = Services(home, passwords, supervisor, api_port, temporal.ui_port, background)
     asyncio.run(hosting.host(services.running(loaded), _DRAIN_S, supervisor.failed))
 
 

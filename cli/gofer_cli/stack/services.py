@@ -12,6 +12,7 @@ from pydantic import SecretStr
 from sqlmodel import select
 
 from gofer_api import organizations
+from gofer_api.people import passes
 from gofer_cli.failure import notice
 from gofer_cli.hosting import Serve, read_settings
 from gofer_cli.stack.home import Home, RunningStack
@@ -20,7 +21,7 @@ from gofer_cli.stack.ports import HOST
 from gofer_cli.stack.supervisor import Supervisor
 from gofer_common.platform import Platform, connect
 from gofer_common.settings import Settings
-from gofer_common.tables import Organization
+from gofer_common.tables import ApiKey, Organization
 
 log = logging.getLogger(__name__)
 
@@ -35,7 +36,9 @@ class Services:
         supervisor: Supervisor,
         api_port: socket.socket,
         temporal_ui_port: int,
+        in_background: bool,
     ) -> None:
+        self._in_background = in_background
         self._home = home
         self._passwords = passwords
         self._supervisor = supervisor
@@ -58,6 +61,13 @@ class Services:
                     await platform.prepare()
                 if name == "api":
                     self._home.write_client(self._base_url, await self._api_key(platform))
+                    first = await organizations.named(platform, _FIRST_ORGANIZATION)
+                    # Not into the log of a stack in the background.
+                    studio = (
+                        await passes.owner_link(platform, first.id)
+                        if not self._in_background
+                        else "`gofer studio` signs you in"
+                    )
                     self._api_port.close()
                 await entered.enter_async_context(serve(platform))
                 log.info("%s is ready.", name)
@@ -67,6 +77,7 @@ class Services:
             self._publish(settings)
             notice(
                 f"Gofer is up at {self._base_url}\n"
+                f"  Studio       {studio}\n"
                 f"  API docs     {self._base_url}/docs\n"
                 f"  API key      in {self._home.client_file}\n"
                 f"  Temporal UI  {self._temporal_ui_url}\n"
@@ -93,7 +104,9 @@ class Services:
         first = select(Organization).where(Organization.name == _FIRST_ORGANIZATION)
         if not await platform.db.first(first):
             return (await organizations.create_organization(platform, _FIRST_ORGANIZATION)).api_key
-        if kept := self._home.api_key():
+        kept = self._home.api_key() or ""
+        unrevoked = select(ApiKey).where(ApiKey.key_hash == passes.digest(kept))
+        if await platform.db.first(unrevoked):
             return kept
         return (await organizations.create_key(platform, _FIRST_ORGANIZATION)).api_key
 

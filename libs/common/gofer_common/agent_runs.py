@@ -13,10 +13,12 @@ from sqlmodel import col, select, update
 from gofer_common import inputs, json_input, sealed
 from gofer_common.contracts.agent import (
     Agent,
+    CheckedAgent,
     CredentialParameter,
     InputParameter,
     InputType,
     RunSpec,
+    Trial,
 )
 from gofer_common.db import Database, owned
 from gofer_common.downloads import DOWNLOADS
@@ -47,12 +49,13 @@ async def prepare(
     overrides: Mapping[str, Any] | None = None,
     headed: bool = False,
     disable_cache: bool = False,
+    version: AgentVersion | None = None,
 ) -> Run:
     """Not yet inserted. `overrides` replace fields of the Agent, for this run alone.
 
     With a `parent`, `given` may have come from a page, so it earns no trust and no credential.
     """
-    version = await latest_version(platform.db, org_id, agent_id)
+    version = version or await latest_version(platform.db, org_id, agent_id)
     agent = Agent.model_validate({**version.body, **(overrides or {})})
     plain = await asyncio.to_thread(_as_json, given)
     granted = await _granted(platform.db, parent) if parent else None
@@ -86,6 +89,34 @@ async def prepare(
         run.parent_run_id, run.depth = parent.id, parent.depth + 1
         run.api_key_id, run.traceparent = parent.api_key_id, parent.traceparent
         run.spec["headed"] = parent.spec.get("headed", False)
+    return run
+
+
+async def prepare_trial(
+    platform: Platform, org_id: str, checked: CheckedAgent, given: Mapping[str, Any], trial: Trial
+) -> Run:
+    """It belongs to no agent, so it leaves that agent's profile, deliveries and webhook alone."""
+    assert checked.agent
+    definition = checked.agent.workflow_definition
+    for label in filter(None, (trial.first, trial.last)):
+        if label not in [block["label"] for block in definition.blocks]:
+            raise InvalidError(f"{label} is no top-level block. For one in a loop, run the loop.")
+    draft = AgentVersion(
+        id="",
+        org_id=org_id,
+        agent_id="",
+        version=0,
+        title=checked.agent.title,
+        body=checked.agent.model_dump(mode="json"),
+        credential_ids=checked.credential_ids,
+        written_urls=checked.written_urls,
+    )
+    apart = dict.fromkeys(
+        ("run_sequentially", "persist_browser_session", "reuse_browser_session"), False
+    )
+    run = await prepare(platform, org_id, "draft", given, overrides=apart, version=draft)
+    run.title, run.spec["trial"] = f"Test of {run.title}", trial.model_dump()
+    run.agent_id = run.agent_version_id = run.webhook_url = None
     return run
 
 
@@ -150,7 +181,7 @@ async def _take_turn(db: Database, version: AgentVersion, agent: Agent) -> None:
         for each in agent.workflow_definition.parameters
         if isinstance(each, CredentialParameter) and len(each.credential_ids) > 1
     ]
-    if not pools:
+    if not (pools and version.agent_id):
         return
     counting = update(AgentRow).where(col(AgentRow.id) == version.agent_id)
     counted = counting.values(turns=AgentRow.turns + 1).returning(col(AgentRow.turns))

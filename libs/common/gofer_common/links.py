@@ -3,12 +3,16 @@
 import hmac
 import math
 import time
+from contextvars import ContextVar
 from datetime import datetime
 from typing import Literal
 from urllib.parse import urlencode
 
 from gofer_common.settings import Settings
 from gofer_common.tables import Artifact, BrowserSession, Owned, Pause
+
+# Set for a viewer's request: such a link would let them answer a question, or use a browser.
+ONLY_VIEWING = ContextVar("only_viewing", default=False)
 
 LIFETIME_S = 24 * 3600
 
@@ -56,6 +60,8 @@ def is_genuine(
 
 
 def _query(settings: Settings, scope: Scope, row: Owned, expires: int) -> str:
+    if scope != "artifact" and ONLY_VIEWING.get():
+        return ""
     signature = _signature(settings, scope, row.org_id, row.id, str(expires))
     return urlencode({"org": row.org_id, "expires": expires, "signature": signature})
 

@@ -11,18 +11,23 @@ from gofer_api import (
     browsers,
     budgets,
     codes,
+    copilot,
     credentials,
     errors,
     health,
     helpers,
+    model_setup,
     operator,
     routines,
     schedules,
+    usage,
     vaults,
 )
+from gofer_api.agents import trials
 from gofer_api.browsers import live_page
 from gofer_api.context import Context
 from gofer_api.limits import Limits
+from gofer_api.people import keys, members, signing_in
 from gofer_api.runs import (
     again,
     cancel,
@@ -38,6 +43,7 @@ from gofer_api.runs import (
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
 _OF_AGENTS = (errands, vaults, schedules, agents, browsers, again, pauses, helpers)
+_OF_STUDIO = (trials, copilot, members, keys, model_setup, usage)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -56,10 +62,11 @@ def create_app(context: Context) -> FastAPI:
     app.add_middleware(Limits)
     errors.add_handlers(app)
     app.include_router(health.router)
+    app.include_router(signing_in.router)
     app.include_router(operator.router)
     app.include_router(budgets.operator_router)
     app.include_router(pause_page.router)
     app.include_router(live_page.router)
-    for resource in (*_V1, *_OF_AGENTS, budgets):
+    for resource in (*_V1, *_OF_AGENTS, *_OF_STUDIO, budgets):
         app.include_router(resource.router, prefix="/v1")
     return app

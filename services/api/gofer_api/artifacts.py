@@ -73,7 +73,7 @@ async def get_artifact_content(
 ) -> StreamingResponse:
     """The file's bytes, for an API key or a signed link."""
     if not signature:
-        org = (await authenticate(platform, key)).org_id
+        org = (await authenticate(request, platform, key)).org_id
     elif refusal := links.refusal(platform.settings, org, artifact_id, expires, signature):
         raise HTTPException(403, refusal)
     artifact = await platform.db.get(Artifact, org, artifact_id, "artifact")

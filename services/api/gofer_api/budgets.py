@@ -3,7 +3,7 @@
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel
 
-from gofer_api.auth import Caller, require_operator
+from gofer_api.auth import Admin, Caller, require_operator
 from gofer_api.context import AppPlatform
 from gofer_api.organizations import named
 from gofer_common import budgets
@@ -32,7 +32,7 @@ async def get_budget(caller: Caller, platform: AppPlatform) -> BudgetView:
 
 
 @router.patch("")
-async def lower_budget(body: OrgBudget, caller: Caller, platform: AppPlatform) -> BudgetView:
+async def lower_budget(body: OrgBudget, caller: Admin, platform: AppPlatform) -> BudgetView:
     """Set caps at or below the operator's. Null removes one, and one left out stays."""
     return await _change(platform.db, caller.org_id, "organization", body)
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import select
 
-from gofer_api.auth import digest
+from gofer_api.people.passes import digest
 from gofer_common.contracts import vault
 from gofer_common.errors import ConflictError, NotFoundError
 from gofer_common.ids import new_id
@@ -32,7 +32,7 @@ async def create_organization(platform: Platform, name: str) -> IssuedKey:
             await session.flush()
         except IntegrityError:
             raise ConflictError(f"There is already an organization named {name!r}.") from None
-        row, issued = await _seal_new_key(platform, organization)
+        row, issued = await seal_new_key(platform, organization)
         session.add(row)
     return issued
 
@@ -46,14 +46,18 @@ async def named(platform: Platform, name: str) -> Organization:
 
 async def create_key(platform: Platform, name: str) -> IssuedKey:
     """Another key for the organization. Raises NotFoundError if there is none of that name."""
-    row, issued = await _seal_new_key(platform, await named(platform, name))
+    row, issued = await seal_new_key(platform, await named(platform, name))
     await platform.db.add(row)
     return issued
 
 
-async def _seal_new_key(platform: Platform, organization: Organization) -> tuple[ApiKey, IssuedKey]:
+async def seal_new_key(
+    platform: Platform, organization: Organization, name: str = ""
+) -> tuple[ApiKey, IssuedKey]:
     key = f"gofer_{secrets.token_urlsafe(32)}"
-    row = ApiKey(id=new_id("key"), org_id=organization.id, key_hash=digest(key))
+    row = ApiKey(
+        id=new_id("key"), org_id=organization.id, key_hash=digest(key), name=name, ending=key[-4:]
+    )
     seal = vault.Seal(org_id=organization.id, kind="api_key", name=row.id, fields={"value": key})
     await platform.bus.call(vault.SEAL, seal)
     return row, IssuedKey(organization_id=organization.id, name=organization.name, api_key=key)

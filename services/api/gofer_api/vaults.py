@@ -7,7 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 from sqlmodel import col, delete
 
-from gofer_api.auth import Caller
+from gofer_api.auth import Admin, Caller
 from gofer_api.context import AppPlatform
 from gofer_api.wire import web_address
 from gofer_common.contracts import outside, vault
@@ -28,7 +28,7 @@ class VaultView(BaseModel):
 
 @router.post("")
 async def connect_vault(
-    body: outside.Connection, caller: Caller, platform: AppPlatform
+    body: outside.Connection, caller: Admin, platform: AppPlatform
 ) -> VaultView:
     """Replaces the connection of this `vault_type`. It is first used when a run needs an item."""
     if isinstance(body, outside.Hosted):
@@ -57,7 +57,7 @@ async def list_vaults(caller: Caller, platform: AppPlatform) -> list[VaultView]:
 
 
 @router.delete("/{vault_id}", status_code=204)
-async def disconnect_vault(vault_id: str, caller: Caller, platform: AppPlatform) -> None:
+async def disconnect_vault(vault_id: str, caller: Admin, platform: AppPlatform) -> None:
     row = await platform.db.get(VaultConnection, caller.org_id, vault_id, "vault connection")
     secret = vault.SecretRef(org_id=row.org_id, kind="connection", name=row.vault_type)
     await platform.bus.call(vault.FORGET, secret)

@@ -9,11 +9,13 @@ from temporalio.client import Client
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
 from gofer_common import webhooks
+from gofer_common.contracts.copilot import TurnRef
 from gofer_common.errors import GoferError
 from gofer_common.platform import Platform
 from gofer_common.tables import Run
 from gofer_common.temporal import RunRef
 from gofer_orchestrator import beginning, ending, sessions
+from gofer_orchestrator.copilot import step
 from gofer_orchestrator.runner import Runner
 from gofer_orchestrator.sandbox.jail import Jails
 from gofer_orchestrator.waiting import own_workflow_id
@@ -65,6 +67,14 @@ class Activities:
                     return await self._runner.run(call)
             except GoferError as error:
                 raise _try_again(str(error)) from None
+
+    @activity.defn
+    async def copilot_step(self, ref: TurnRef) -> float | None:
+        try:
+            async with _heartbeating():
+                return await step.take(self._platform, self._client, ref)
+        except GoferError as error:
+            raise _try_again(str(error)) from None
 
     @activity.defn
     async def close_browser(self, ref: RunRef) -> None:

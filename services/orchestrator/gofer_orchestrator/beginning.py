@@ -1,6 +1,7 @@
 """Starting a run, or another attempt at it, once it is its turn."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 
 from sqlmodel import and_, col, or_, update
@@ -47,6 +48,10 @@ async def begin(platform: Platform, ref: RunRef) -> Plan | None:
         )
         for label, placed in program.blocks.items()
     }
+    if trial := spec.trial:
+        if trial.last:
+            nodes[trial.last] = replace(nodes[trial.last], next=None)
+        return Plan(nodes, trial.first or program.entries[None], None, False)
     retries = definition.retry_policy is not None
     return Plan(nodes, program.entries[None], definition.finally_block_label, retries)
 

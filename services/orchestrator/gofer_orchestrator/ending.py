@@ -129,7 +129,7 @@ async def _output(
 
 
 async def _record_deliveries(platform: Platform, run: Run, spec: RunSpec, ok: bool) -> None:
-    blocks = {} if spec.is_task else Program(spec.agent.workflow_definition).blocks
+    blocks = {} if run.agent_id is None else Program(spec.agent.workflow_definition).blocks
     if any(getattr(placed.block, "only_new", False) for placed in blocks.values()):
         successors = {label: placed.next for label, placed in blocks.items()}
         await deliveries.record(platform, run, successors, ok)

@@ -11,8 +11,9 @@ from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
 from gofer_common import temporal
+from gofer_common.contracts import copilot
 from gofer_common.platform import Platform
-from gofer_common.tables import Run, now
+from gofer_common.tables import Conversation, Run, now
 from gofer_orchestrator import ending, sweeping
 from gofer_orchestrator.schedules import alarms
 from gofer_orchestrator.walk import Failure
@@ -27,6 +28,7 @@ async def keep_reconciling(platform: Platform, client: Client) -> None:
     await asyncio.gather(
         _repeat("Runs", lambda _: _reconcile_runs(platform, client)),
         _repeat("Schedules", lambda thorough: alarms.reconcile(platform.db, client, thorough)),
+        _repeat("Conversations", lambda _: _start_turns(platform, client)),
         _repeat("Sealed secrets", lambda thorough: _sweep(platform, thorough)),
     )
 
@@ -48,6 +50,11 @@ async def _sweep(platform: Platform, thorough: bool) -> None:
     if thorough:
         await asyncio.sleep(_EVERY_S)  # a start has more pressing work
         await sweeping.sweep(platform, now())
+
+
+async def _start_turns(platform: Platform, client: Client) -> None:
+    for row in await platform.db.all(select(Conversation).where(Conversation.status == "working")):
+        await copilot.start_turn(client, row)
 
 
 async def _reconcile_runs(platform: Platform, client: Client) -> None:

@@ -79,6 +79,10 @@ class Runner:
         if isinstance(result, Iterate):
             checkpoint = await _checkpoint(ctx)
             return BlockAnswer(until=result.until, parallel=result.parallel, checkpoint=checkpoint)
+        if spec.trial and ctx.session:
+            result.page = (await ctx.session.call(browser.OBSERVE)).text
+        if spec.trial and spec.trial.last == row.label:
+            result.branch = None
         await _record(ctx, result)
         await self._announce(ctx, result.failure_reason)
         return _answer(row)

@@ -10,6 +10,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_orchestrator.activities import Activities
+from gofer_orchestrator.copilot.workflow import CopilotWorkflow
 from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.sandbox.jail import Jails
@@ -25,10 +26,11 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
-        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow],
+        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow, CopilotWorkflow],
         activities=[
             activities.begin_run,
             activities.run_block,
+            activities.copilot_step,
             activities.close_browser,
             activities.plan_retry,
             activities.finish_run,

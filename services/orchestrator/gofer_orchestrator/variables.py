@@ -16,6 +16,7 @@ from gofer_common.contracts.agent import (
     InputParameter,
     OutsideParameter,
 )
+from gofer_common.db import owned
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
 from gofer_common.tables import BlockRun, now
@@ -246,6 +247,15 @@ class Variables:
                 col(BlockRun.path).desc()
             )
         )
+        if row is None and ctx.spec.trial and not target.loops:
+            earlier = owned(BlockRun, ctx.row.org_id).where(
+                col(BlockRun.run_id).in_(ctx.spec.trial.outputs_of)
+            )
+            row = await ctx.platform.db.first(
+                earlier.where(BlockRun.label == label, BlockRun.status == "completed").order_by(
+                    col(BlockRun.created_at).desc()
+                )
+            )
         if row is None:
             raise _UnsetError
         value = await ctx.unpack(row.output)

@@ -245,6 +245,16 @@ class Agent(BrowserOptions):
     ask_person: AskPerson | None = None
 
 
+class Trial(BaseModel):
+    """A run of some top-level blocks of an agent that may not be saved."""
+
+    first: str | None = Field(None, description="A block's label. Unset, the agent's first.")
+    last: str | None = Field(None, description="Unset, it runs to the end.")
+    outputs_of: list[str] = Field(
+        [], max_length=50, description="Runs whose outputs stand in for blocks that don't run."
+    )
+
+
 class RunSpec(BaseModel):
     """All that a run does, fixed when it is accepted."""
 
@@ -253,6 +263,7 @@ class RunSpec(BaseModel):
     is_task: bool = False  # no text is a template, and the output is the one block's data
     file_ids: list[str] = []  # a task's uploads
     browser_session_id: str | None = None
+    trial: Trial | None = None
     headed: bool = False
     disable_cache: bool = False
 
@@ -323,6 +334,7 @@ class BlockResult(BaseModel):
     mode: Literal["live", "replay", "mixed"] | None = None  # of a block that drives the browser
     routine_id: str | None = None  # the routine that was replayed
     learned_routine_id: str | None = None
+    page: str | None = None  # in a trial: what the browser showed afterwards
     live_steps: list[str] = []  # of a replay: what the model was asked to do, and why
     saved: Spending | None = None  # by a replay, against the run that it was learned from
     untraced: list[str] = []  # the places in the output whose values stood on no page

@@ -14,6 +14,8 @@ from gofer_common.tables.browsers import BrowserSession as BrowserSession
 from gofer_common.tables.budgets import BudgetHold as BudgetHold
 from gofer_common.tables.budgets import DailySpending as DailySpending
 from gofer_common.tables.budgets import OrgCaps as OrgCaps
+from gofer_common.tables.copilot import Conversation as Conversation
+from gofer_common.tables.copilot import Remark as Remark
 from gofer_common.tables.credentials import Account as Account
 from gofer_common.tables.credentials import Credential as Credential
 from gofer_common.tables.credentials import KnownHost as KnownHost
@@ -32,3 +34,5 @@ from gofer_common.tables.schedules import Firing as Firing
 from gofer_common.tables.schedules import Schedule as Schedule
 from gofer_common.tables.tenants import ApiKey as ApiKey
 from gofer_common.tables.tenants import ConfigValue as ConfigValue
+from gofer_common.tables.tenants import Member as Member
+from gofer_common.tables.tenants import Pass as Pass

@@ -1,4 +1,4 @@
-"""Keys and settings."""
+"""Keys, members and settings."""
 
 from datetime import datetime
 
@@ -11,6 +11,29 @@ class ApiKey(Owned, table=True):
     __tablename__ = "api_keys"
 
     key_hash: str = Field(unique=True)  # SHA-256; the vault keeps the key, to sign webhooks
+    name: str = ""
+    ending: str = ""  # its last characters, to tell it by
+
+
+class Member(Owned, table=True):
+    """A person who signs in to the Studio."""
+
+    __tablename__ = "members"
+
+    email: str | None = Field(default=None, unique=True)  # the stack's owner may have none
+    role: str  # "admin", "editor" or "viewer"
+    is_owner: bool = False  # of the stack, whose settings they may change
+    password_hash: str | None = None
+
+
+class Pass(Owned, table=True):
+    """A single-use sign-in link, or a browser's cookie. Its id is the digest of its token."""
+
+    __tablename__ = "passes"
+
+    member_id: str = Field(foreign_key="members.id", ondelete="CASCADE", index=True)
+    kind: str  # "link" or "cookie"
+    expires_at: datetime = Field(sa_type=Moment)
 
 
 class ConfigValue(SQLModel, table=True):

@@ -21,7 +21,7 @@ from gofer_common.bus import Request
 from gofer_common.contracts.agent import CHECK, SCHEMA, CheckAgent, CheckedAgent, Fault
 from gofer_common.contracts.vault import PLATFORM
 from gofer_common.db import owned
-from gofer_common.errors import InvalidError
+from gofer_common.errors import ConflictError, InvalidError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import AgentRow, AgentVersion, ApiKey, Folder, now
@@ -102,6 +102,7 @@ async def update_agent(
     caller: Caller,
     platform: AppPlatform,
     if_changed: Annotated[bool, Query(description="Make no version that equals the last.")] = False,
+    base_version: Annotated[int | None, Query(description="409 unless this is the latest.")] = None,
 ) -> SavedAgent:
     """Saves a new version. Runs under way keep theirs."""
     latest = await agent_runs.latest_version(platform.db, agent.org_id, agent.id)
@@ -111,6 +112,10 @@ async def update_agent(
     checked = _valid(await _check(platform, agent.org_id, file, seal=not same_file))
     async with platform.db.transaction() as session:
         row = await locked(session, agent)
+        if base_version not in (None, row.version):
+            raise ConflictError(
+                f"Someone has saved version {row.version} since you opened {base_version}."
+            )
         await _file_away(session, row, checked, caller)
         if same_file:
             return _saved(row, latest, checked, changed=False)
@@ -146,6 +151,11 @@ async def delete_agent(agent: OwnAgent, platform: AppPlatform) -> None:
     await platform.db.execute(
         update(AgentRow).where(col(AgentRow.id) == agent.id).values(deleted_at=now())
     )
+
+
+async def sealed_draft(platform: Platform, org_id: str, file: AgentFile) -> CheckedAgent:
+    """For using a file without saving it. Faults give 422."""
+    return _valid(await _check(platform, org_id, file, seal=True)).definition
 
 
 async def _check(platform: Platform, org_id: str, file: AgentFile, seal: bool) -> _Checked:

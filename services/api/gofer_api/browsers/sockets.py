@@ -69,7 +69,7 @@ def _platform(socket: WebSocket) -> Platform:
 
 async def _caller(socket: WebSocket) -> tuple[Platform, str]:
     platform = _platform(socket)
-    return platform, (await authenticate(platform, socket.headers.get("x-api-key"))).org_id
+    return platform, (await authenticate(socket, platform, socket.headers.get("x-api-key"))).org_id
 
 
 async def _carry(

@@ -79,19 +79,27 @@ _MARKED = {"text": "template", "reference": "expression", "code": "Python"}
 
 
 def page() -> str:
-    sections = [
-        _OPENING,
-        f"## Fields of every block\n\n{_table(Block)}",
-        f"## Fields of browser blocks\n\n{_table(BrowserBlock, Block)}",
-    ]
-    for name, block in BLOCKS.items():
-        title, _, about = inspect.cleandoc(block.__doc__ or "").partition(": ")
-        base = BrowserBlock if issubclass(block, BrowserBlock) else Block
-        also = " It has the [fields of browser blocks](#fields-of-browser-blocks) too."
-        about = about[:1].upper() + about[1:] + (also if base is BrowserBlock else "")
-        sections.append(f"## {title} (`{name}`)\n\n{about}\n\n{_table(block, base)}")
-    sections += [f"## A {part.__name__.lower()}\n\n{_table(part)}" for part in (Branch, Condition)]
-    return "\n".join([*sections, _CLOSING])
+    return "\n".join([_OPENING, shared_fields(), *map(section, BLOCKS), *parts(), _CLOSING])
+
+
+def shared_fields() -> str:
+    return (
+        f"## Fields of every block\n\n{_table(Block)}\n"
+        f"## Fields of browser blocks\n\n{_table(BrowserBlock, Block)}"
+    )
+
+
+def section(name: str) -> str:
+    block = BLOCKS[name]
+    title, _, about = inspect.cleandoc(block.__doc__ or "").partition(": ")
+    base = BrowserBlock if issubclass(block, BrowserBlock) else Block
+    also = " It has the [fields of browser blocks](#fields-of-browser-blocks) too."
+    about = about[:1].upper() + about[1:] + (also if base is BrowserBlock else "")
+    return f"## {title} (`{name}`)\n\n{about}\n\n{_table(block, base)}"
+
+
+def parts() -> list[str]:
+    return [f"## A {part.__name__.lower()}\n\n{_table(part)}" for part in (Branch, Condition)]
 
 
 def _table(model: type[BaseModel], base: type[BaseModel] | None = None) -> str:

@@ -24,7 +24,7 @@ from gofer_orchestrator.definitions.suggestion import suggest
 MAX_SECRETS = 200
 
 
-async def _check(platform: Platform, request: agent.CheckAgent) -> agent.CheckedAgent:
+async def check(platform: Platform, request: agent.CheckAgent) -> agent.CheckedAgent:
     source = request.document if request.text is None else request.text
     examined = await asyncio.to_thread(examine, source)
     await _confirm_browser(platform, request.org_id, examined)
@@ -101,7 +101,7 @@ async def _schema(request: Request) -> agent.AgentSchema:
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
     async with AsyncExitStack() as stack:
-        stack.push_async_callback(await platform.bus.serve(agent.CHECK, partial(_check, platform)))
+        stack.push_async_callback(await platform.bus.serve(agent.CHECK, partial(check, platform)))
         stack.push_async_callback(await platform.bus.serve(agent.SCHEMA, _schema))
         suggesting = partial(suggest, platform)
         stack.push_async_callback(await platform.bus.serve(agent.SUGGEST_SCHEMA, suggesting))

@@ -1,0 +1,1 @@
+"""The people of an organization: signing in, members and API keys."""
