@@ -106,7 +106,11 @@ def serve_more(site, broken=None):
     site["/more"] = answer
 
 
-@pytest.mark.parametrize("trigger", [BUTTON, ENDLESS], ids=["button", "scroll"])
+@pytest.mark.parametrize(
+    "trigger",
+    [BUTTON, ENDLESS, pytest.param(ENDLESS.replace("100", "1500"), marks=pytest.mark.slow)],
+    ids=["button", "scroll", "late"],
+)
 def test_a_list_that_loads_more_is_read_to_its_end(gather, site, trigger):
     serve_more(site)
     assert whole(gather(table(ALL[:20]) + MORE + trigger)) == ALL[:80]

@@ -109,7 +109,7 @@ class Gathering:
             await self._take(sheet)
             while True:
                 before, since = len(sheet.rows), traffic.failures
-                moved = await self._scroll("down")
+                moved = await self._scroll("down") or await self._waits_to_load()
                 await self._take(sheet)
                 failures = since if len(sheet.rows) > before else failures
                 if not moved and len(sheet.rows) == before:
@@ -123,6 +123,18 @@ class Gathering:
         if self.view.columns:
             await self._scroll("left")
         return traffic.failures == failures
+
+    async def _waits_to_load(self) -> bool:
+        """Reaching the end may have started a timer that loads more."""
+        waited = False
+        with suppress(runtime.FrameGoneError):
+            while len(self.rows) != self.view.total and await runtime.call(
+                self._hand.frame, "slowTimerPending"
+            ):
+                waited = True
+        if waited:
+            await self._settle()
+        return waited
 
     def _lacks_cells(self, sheet: Sheet, columns: int) -> bool:
         return bool(self.view.columns) and any(len(row.cells) < columns for row in sheet.rows)

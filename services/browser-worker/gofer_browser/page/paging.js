@@ -157,11 +157,14 @@ async function scrollList(to) {
   const where = () => (across ? box.scrollLeft : box.scrollTop);
   const before = where();
   const down = Math.max(inHand.last - box.clientHeight * 0.25, before + box.clientHeight * 0.5);
-  beginAction();
   box.scrollTo({ [across ? "left" : "top"]: { top: 0, left: 0, down, right: before + box.clientWidth * 0.6 }[to], behavior: "instant" });
   const moved = Math.abs(where() - before) >= 1;
-  if (moved) await nextFrame().then(nextFrame);
-  return moved;
+  if (!moved) return false;
+  beginAction();
+  isScrollingList = true;
+  await nextFrame().then(nextFrame).then(nextTask);
+  isScrollingList = false;
+  return true;
 }
 
 function aimAtWay(way) {

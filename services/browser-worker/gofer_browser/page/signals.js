@@ -54,6 +54,7 @@ const timers = new Set();
 let longestTimerMs = 250;
 let timerDepth = 0;
 const slowTimers = new Set(); // longer ones, waited for only if the action seems to have done nothing
+let isScrollingList = false; // an intersection observer runs with no event
 let actionBegan = -Infinity;
 const SLOW_TIMER_MS = 3000;
 
@@ -71,7 +72,7 @@ wrap(window, "setTimeout", (set, _, [callback, delay, ...rest]) => {
     }
   }, delay, ...rest);
   if (depth <= 2 && !(delay > longestTimerMs)) timers.add(id);
-  else if (depth === 1 && delay <= SLOW_TIMER_MS && window.event?.isTrusted) slowTimers.add(id);
+  else if (depth === 1 && delay <= SLOW_TIMER_MS && (window.event?.isTrusted || isScrollingList)) slowTimers.add(id);
   return id;
 });
 
