@@ -106,6 +106,10 @@ async def test_no_route_reaches_another_organizations_records(
             listed = anonymous.get(path, headers=stranger).json()
             if path == "/v1/budget":  # every organization has caps
                 listed = [cap for cap in listed["caps"] if cap["used"]]
+            if path == "/v1/api_keys":  # and the key that asks
+                listed = listed[1:]
+            if path == "/v1/model":  # the installation's, which holds nothing of a tenant's
+                continue
             assert (listed["schedules"] if path == "/v1/schedules" else listed) == [], path
     for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}, session):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)

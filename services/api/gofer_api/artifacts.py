@@ -64,6 +64,7 @@ async def list_artifacts(
 @router.get("/artifacts/{artifact_id}/content", response_class=StreamingResponse)
 async def get_artifact_content(
     artifact_id: str,
+    request: Request,
     platform: AppPlatform,
     key: GivenKey,
     org: str = "",
