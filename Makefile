@@ -2,10 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(BIN)/uv
 INSTALLED := .venv/.installed
+STUDIO := $(BIN)/python services/api/studio/hatch_build.py
 
-.PHONY: setup demo docs lint test test-all lock bench bench-all
+.PHONY: setup demo docs format lint test test-all lock bench bench-all
 
 setup: $(INSTALLED)
+	@$(STUDIO)
 
 # Debian's python3 has venv but not pip, which is a package of its own.
 $(UV):
@@ -16,7 +18,7 @@ $(UV):
 # Byte-compiled now, so that the first start doesn't pay for it.
 $(INSTALLED): pyproject.toml requirements.txt | $(UV)
 	$(UV) pip install --quiet --python .venv --compile-bytecode --requirements requirements.txt --editable .
-	$(BIN)/python -m compileall -q -x node_modules cli libs services
+	$(BIN)/python -m compileall -q -x 'node_modules|/\.node/' cli libs services
 	@touch $@
 
 demo: setup
@@ -30,6 +32,11 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(STUDIO) lint
+
+format: setup
+	$(BIN)/ruff format
+	$(STUDIO) format
 
 test: lint
 	$(BIN)/pytest

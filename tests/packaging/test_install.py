@@ -36,6 +36,7 @@ def test_the_wheel_holds_every_file_of_every_package(wheel):
         if path.is_file() and "__pycache__" not in path.parts
     }
     assert sources >= {
+        "gofer_api/static/index.html",
         "gofer_browser/page/api.js",
         "gofer_cli/demo/portal.css",
         "gofer_cli/demo/routine.json",

@@ -20,6 +20,7 @@ from gofer_api import (
     operator,
     routines,
     schedules,
+    studio,
     usage,
     vaults,
 )
@@ -69,4 +70,5 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(live_page.router)
     for resource in (*_V1, *_OF_AGENTS, *_OF_STUDIO, budgets):
         app.include_router(resource.router, prefix="/v1")
+    studio.serve_from(app)
     return app
