@@ -193,3 +193,11 @@ def test_only_the_runs_own_files_can_be_uploaded(drive, site, api, model):
     )
     assert "there is no file" in model.views[1].history
     assert [request.body.count(b"my life") for request in site.received("/save")] == [2]
+
+
+def test_a_wait_lasts_the_seconds_that_were_asked_for(drive, site):
+    page = """<button onclick="window.at = Date.now()">One</button>
+    <button onclick="fetch('/save', {method: 'POST', body: 'ms=' + (Date.now() - at)})"
+    >Two</button>"""
+    drive(page, lambda v: [v.do("click", "One"), v.do("wait", seconds=0.5), v.do("click", "Two")])
+    assert int(site.posted("/save")[0]["ms"]) >= 500

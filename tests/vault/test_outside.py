@@ -12,10 +12,11 @@ from gofer_common import seeds
 from gofer_common.contracts.outside import OnePassword
 from gofer_common.errors import RefusedError
 from gofer_vault.outside import onepassword
-from tests.support import agents
+from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.model import done
 from tests.support.outside_vaults import Server
+from tests.support.portal import Portal
 from tests.support.stack import Stack
 
 SEED = "JBSWY3DPEHPK3PXP"
@@ -203,3 +204,14 @@ def test_bitwarden_through_its_own_command(tmp_path, site, server):
         assert "bw-master-password" not in stack.gofer("vault", "list").stdout
         assert stack.gofer("vault", "disconnect", "bitwarden").returncode == 0
         assert "gofer vault connect" in agents.run(api, agent, url=site.url)["failure_reason"]
+
+
+def test_the_login_route_takes_an_outside_login(api, site, server, model):
+    connect(api, server.as_azure({"user": "ada", "pass": "azure-password"}))
+    portal = Portal(site, ada="azure-password")
+    model.brain = portal.brain
+    login = {"credential_type": "azure_vault", "url": site.url, "azure_vault_name": "shop"}
+    login |= {"azure_vault_username_key": "user", "azure_vault_password_key": "pass"}
+    started = api.post("/v1/run/tasks/login", json=login).json()
+    assert runs.wait(api, started["run_id"])["status"] == "completed"
+    assert portal.tries == [("ada", "azure-password")]

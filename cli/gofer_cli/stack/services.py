@@ -53,6 +53,7 @@ class Services:
         settings = self._settings()
         # A shallow copy: `reserved_ports` stays one list, which a server's restart updates.
         without_token = settings.model_copy(update={"vault_token": SecretStr("")})
+        studio = "`gofer studio` signs you in"
         async with AsyncExitStack() as entered:
             for index, (name, serve) in enumerate(services.items()):
                 own = settings if name == "vault" else without_token
@@ -61,13 +62,9 @@ class Services:
                     await platform.prepare()
                 if name == "api":
                     self._home.write_client(self._base_url, await self._api_key(platform))
-                    first = await organizations.named(platform, _FIRST_ORGANIZATION)
-                    # Not into the log of a stack in the background.
-                    studio = (
-                        await passes.owner_link(platform, first.id)
-                        if not self._in_background
-                        else "`gofer studio` signs you in"
-                    )
+                    if not self._in_background:  # whose output is a log
+                        first = await organizations.named(platform, _FIRST_ORGANIZATION)
+                        studio = await passes.owner_link(platform, first.id)
                     self._api_port.close()
                 await entered.enter_async_context(serve(platform))
                 log.info("%s is ready.", name)

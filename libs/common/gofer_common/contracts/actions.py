@@ -147,12 +147,13 @@ class Tab(BaseAction):
 
 
 class Wait(BaseAction):
-    """wait [text] - until the page changes, or shows the text"""
+    """wait [text|seconds] - until the page changes or shows the text; seconds only if told to"""
 
     needs_element = False
     only_looks = True
     do: Literal["wait"] = "wait"
     text: str = ""
+    seconds: float | None = Field(default=None, gt=0, le=30)
 
 
 class Drag(BaseAction):

@@ -1,5 +1,6 @@
 """Going to a page, going back, changing tabs, and waiting."""
 
+import asyncio
 import time
 from urllib.parse import urljoin
 
@@ -57,6 +58,9 @@ async def tab(hand: Hand, action: Tab) -> None:
 
 
 async def wait(hand: Hand, action: Wait) -> None:
+    if action.seconds and not action.text:
+        await asyncio.sleep(action.seconds)
+        return
     witness = Witness(hand.tabs, hand.files)
     before = text = (await witness.snapshot()).text
     started = hand.files.started
