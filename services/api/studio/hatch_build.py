@@ -24,7 +24,8 @@ _NODE_IS_RECENT = (
 def build() -> None:
     sources = [path for path in (STUDIO / "src").rglob("*") if path.is_file() and path != TYPES]
     settings = [STUDIO / name for name in ("index.html", "package-lock.json", "vite.config.ts")]
-    stamp, digest = BUNDLE / "sources.sha256", _digest([*sources, *settings])
+    examples = STUDIO.parents[2].glob("examples/*.yaml")  # the home page offers them
+    stamp, digest = BUNDLE / "sources.sha256", _digest([*sources, *settings, *examples])
     if stamp.exists() and stamp.read_text() == digest:
         return
     npm("run", "build")
@@ -90,7 +91,7 @@ async def _fetch_node() -> None:
 def _digest(paths: list[Path]) -> str:
     digest = hashlib.sha256()
     for path in sorted(paths):
-        digest.update(path.relative_to(STUDIO).as_posix().encode() + path.read_bytes())
+        digest.update(os.path.relpath(path, STUDIO).encode() + path.read_bytes())
     return digest.hexdigest()
 
 

@@ -1,6 +1,7 @@
 """What a run did: its blocks, each with its journal of actions, and a loop's blocks inside it."""
 
 import asyncio
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
@@ -20,7 +21,7 @@ from gofer_common.db import owned
 from gofer_common.errors import NotFoundError
 from gofer_common.run_view import wire_output
 from gofer_common.settings import Settings
-from gofer_common.tables import Artifact, BlockRun, JournalEntry, Run
+from gofer_common.tables import Artifact, BlockRun, JournalEntry, ModelCall, Run
 
 # Skyvern's names, where they differ.
 _ACTION_TYPES = {
@@ -58,6 +59,8 @@ class TimelineAction(BaseModel):
     error: str | None
     screenshot_artifact_id: str | None
     screenshot_url: str | None
+    model_calls: int = 0  # since the action before
+    cost_usd: float = 0
 
 
 class TimelineBlock(BaseModel):
@@ -102,6 +105,7 @@ async def get_timeline(run: OwnRun, platform: AppPlatform) -> Response:
         db.execute(_blocks(run)),
         db.execute(journal.order_by(col(JournalEntry.position))),
         db.execute(screenshots),
+        db.execute(owned(ModelCall, org_id).where(ModelCall.run_id == run.id)),
     )
     return RawJson(
         await asyncio.to_thread(lambda: _timeline(platform.settings, *(r.all() for r in found)))
@@ -141,13 +145,18 @@ def _blocks(run: Run) -> Select[Any]:
 
 
 def _timeline(
-    settings: Settings, blocks: Sequence[Any], journal: Sequence[Any], screenshots: Sequence[Any]
+    settings: Settings,
+    blocks: Sequence[Any],
+    journal: Sequence[Any],
+    screenshots: Sequence[Any],
+    calls: Sequence[Any],
 ) -> bytes:
     screenshot_of = {screenshot.action_id: screenshot for screenshot in screenshots}
     actions: dict[str, list[TimelineAction]] = {}
     for entry in journal:
         action = _action(settings, entry, screenshot_of.get(entry.id))
         actions.setdefault(entry.block_run_id, []).append(action)
+    _charge(calls, actions, blocks)
 
     top: list[TimelineItem] = []
     # A retry may do a loop again. Rows come oldest first, so its blocks find the row of their time.
@@ -162,6 +171,26 @@ def _timeline(
     for loop in loops.values():
         loop.children.sort(key=lambda child: child.block.iteration)
     return to_json(top)
+
+
+def _charge(
+    calls: Sequence[Any], actions: dict[str, list[TimelineAction]], blocks: Sequence[Any]
+) -> None:
+    """A call goes to the next action that the model chose in a block that was running then."""
+    chosen = sorted(
+        (
+            (action.created_at, block.created_at, action)
+            for block in blocks
+            for action in actions.get(block.id, [])
+            if not action.replayed
+        ),
+        key=lambda each: each[0],
+    )
+    for call in calls:
+        at = bisect_left(chosen, call.created_at, key=lambda each: each[0])
+        if at < len(chosen) and chosen[at][1] <= call.created_at and not call.from_cache:
+            chosen[at][2].model_calls += 1
+            chosen[at][2].cost_usd += call.cost_usd or 0
 
 
 def _action(settings: Settings, entry: JournalEntry, screenshot: Artifact | None) -> TimelineAction:

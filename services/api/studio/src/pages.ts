@@ -1,4 +1,16 @@
-import type { LucideIcon } from "lucide-react";
+import {
+  AppWindow,
+  CalendarClock,
+  ChartColumn,
+  House,
+  IdCard,
+  KeyRound,
+  type LucideIcon,
+  Play,
+  Repeat,
+  Settings,
+  Workflow,
+} from "lucide-react";
 import type { ComponentType } from "react";
 import type { Role } from "@/auth/me";
 
@@ -15,4 +27,34 @@ export type PageEntry = {
 };
 
 /** One entry registers a page. The navigation has this order. */
-export const pages: PageEntry[] = [];
+export const pages: PageEntry[] = [
+  { path: "/", load: () => import("./home/HomePage"), nav: ["Home", House] },
+  { path: "/agents", load: () => import("./agents/AgentsPage"), nav: ["Agents", Workflow] },
+  { path: "/runs", load: () => import("./runs/RunsPage"), nav: ["Runs", Play] },
+  { path: "/runs/:runId", load: () => import("./runs/RunPage") },
+  {
+    path: "/schedules",
+    load: () => import("./schedules/SchedulesPage"),
+    nav: ["Schedules", CalendarClock],
+  },
+  { path: "/routines", load: () => import("./routines/RoutinesPage"), nav: ["Routines", Repeat] },
+  { path: "/routines/:routineId", load: () => import("./routines/RoutinePage") },
+  {
+    path: "/credentials",
+    load: () => import("./credentials/CredentialsPage"),
+    nav: ["Credentials", KeyRound],
+  },
+  {
+    path: "/sessions",
+    load: () => import("./browsers/SessionsPage"),
+    nav: ["Sessions", AppWindow],
+  },
+  { path: "/profiles", load: () => import("./browsers/ProfilesPage"), nav: ["Profiles", IdCard] },
+  { path: "/usage", load: () => import("./usage/UsagePage"), nav: ["Usage", ChartColumn] },
+  {
+    path: "/settings",
+    load: () => import("./settings/SettingsPage"),
+    nav: ["Settings", Settings],
+    role: "admin",
+  },
+];

@@ -29,3 +29,19 @@ export function Page({ title, about, actions, children }: Props) {
     </Container>
   );
 }
+
+type SectionProps = { title: string; actions?: ReactNode; children: ReactNode };
+
+export function Section({ title, actions, children }: SectionProps) {
+  return (
+    <Stack component="section" gap="xs" mt="xs" aria-label={title}>
+      <Group justify="space-between">
+        <Title order={2} size="h6">
+          {title}
+        </Title>
+        {actions}
+      </Group>
+      {children}
+    </Stack>
+  );
+}

@@ -1,0 +1,105 @@
+import { Group, PasswordInput, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { modals } from "@mantine/modals";
+import { useState } from "react";
+import { http, type Schemas } from "@/api/client";
+import { type Fields, Form } from "@/ui/Form";
+
+type Request = Schemas["CredentialRequest"];
+type Kind = Request["credential_type"];
+
+export const KINDS: Record<string, string> = {
+  password: "Login",
+  secret: "Secret",
+  credit_card: "Card",
+};
+
+const hidden = { autoComplete: "new-password", required: true };
+
+export function CredentialForm({ stored }: { stored?: Schemas["CredentialView"] }) {
+  const [kind, setKind] = useState((stored?.credential_type ?? "password") as Kind);
+
+  async function save({ name, origins, kind: _, ...fields }: Fields) {
+    const given = Object.entries(fields).filter(([, value]) => value);
+    const inbox = (stored?.credential as Schemas["LoginView"] | undefined)?.totp_inbox;
+    const request = {
+      name,
+      credential_type: kind,
+      credential: { ...Object.fromEntries(given), ...(inbox && { totp_inbox: inbox }) },
+      origins: origins.split(/[\s,]+/).filter(Boolean),
+    } as Request;
+    await (stored
+      ? http.POST("/v1/credentials/{credential_id}/update", {
+          params: { path: stored },
+          body: request,
+        })
+      : http.POST("/v1/credentials", { body: request }));
+    modals.closeAll();
+  }
+
+  return (
+    <Form verb="Save" save={save}>
+      {stored ? (
+        <Text size="sm" c="dimmed">
+          Enter the secret again, as it can't be read. A seed that you leave out is kept.
+        </Text>
+      ) : (
+        <SegmentedControl
+          name="kind"
+          aria-label="Kind"
+          data={Object.entries(KINDS).map(([value, label]) => ({ value, label }))}
+          value={kind}
+          onChange={(value) => setKind(value as Kind)}
+        />
+      )}
+      <TextInput label="Name" name="name" defaultValue={stored?.name} required data-autofocus />
+      {kind === "password" && <Login stored={stored?.credential as Schemas["LoginView"]} />}
+      {kind === "secret" && <PasswordInput label="Value" name="secret_value" {...hidden} />}
+      {kind === "credit_card" && <Card />}
+      <TextInput
+        label="Sites"
+        description="It is typed only on these origins. Empty: on the site where a run starts."
+        name="origins"
+        placeholder="https://billing.example.com"
+        defaultValue={stored?.origins.join(", ")}
+      />
+    </Form>
+  );
+}
+
+function Login({ stored }: { stored?: Schemas["LoginView"] }) {
+  return (
+    <>
+      <TextInput label="Username" name="username" defaultValue={stored?.username} required />
+      <PasswordInput label="Password" name="password" {...hidden} />
+      <PasswordInput
+        label="Authenticator seed"
+        description="The setup key or otpauth:// link, if the site asks for a code."
+        name="totp"
+        autoComplete="new-password"
+      />
+      <TextInput
+        label="Where codes are sent"
+        description="The email address or phone number that you forward codes for."
+        name="totp_identifier"
+        defaultValue={stored?.totp_identifier ?? ""}
+      />
+    </>
+  );
+}
+
+function Card() {
+  return (
+    <>
+      <PasswordInput label="Card number" name="card_number" {...hidden} />
+      <Group grow>
+        <TextInput label="Month" name="card_exp_month" placeholder="MM" required />
+        <TextInput label="Year" name="card_exp_year" placeholder="YYYY" required />
+        <PasswordInput label="CVV" name="card_cvv" {...hidden} />
+      </Group>
+      <Group grow>
+        <TextInput label="Holder" name="card_holder_name" required />
+        <TextInput label="Brand" name="card_brand" placeholder="visa" required />
+      </Group>
+    </>
+  );
+}
