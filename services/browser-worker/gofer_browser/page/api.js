@@ -21,7 +21,9 @@ function observe(options) {
   const page = buildTree();
   const { text, elements, folded } = outline(page, options);
   const showing = announcements.length ? visibleText(page) : "";
-  const vanished = [...new Set(announcements.map(({ text }) => text))].filter((text) => !words(showing).includes(words(text)));
+  const said = [...new Set(announcements.map(({ text }) => text))];
+  // A live region that appends would repeat all that it said before.
+  const vanished = said.filter((text, at) => !said[at + 1]?.startsWith(text) && !words(showing).includes(words(text)));
   const selected = options.selector ? selectedBy(page, options.selector).map((control) => options.prefix + refFor(control)) : [];
   return {
     documentId, title: clip(tidy(document.title), 200), text, elements: JSON.stringify(elements), folded,

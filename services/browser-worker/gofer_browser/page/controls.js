@@ -81,7 +81,7 @@ function textBeside(el, direction) {
       if (other.matches?.("[role=toolbar]")) continue;
       if (other.matches?.("input:not([type=hidden]),select,textarea,h1,h2") || other.querySelector?.("input,select,textarea,h1,h2")) return "";
       const text = tidy(plainText(other));
-      if (text) return text.length <= 80 ? text : "";
+      if (text) return text.length <= 80 && other.localName !== "button" ? text : "";
     }
   }
   return "";

@@ -103,6 +103,10 @@ def summarize(action: AnyAction | BlockAction, element: str, concealed: bool) ->
 def _detail(name: str, value: object) -> str:
     if isinstance(value, bool | int):
         return f"{name}={str(value).lower()}"
+    if isinstance(value, float):
+        return f"{name}={value:g}"
+    if name == "to_ref":
+        return f"to [{value}]"
     if isinstance(value, list):
         return ", ".join(_detail(name, item) for item in value[:20])
     text = " ".join(str(value).split())
