@@ -3,6 +3,8 @@ BIN := .venv/bin
 UV := $(BIN)/uv
 INSTALLED := .venv/.installed
 STUDIO := $(BIN)/python services/api/studio/hatch_build.py
+# Two workers, each with a stack: tests wait about as much as they compute.
+SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 
 .PHONY: setup demo docs format lint test test-all lock bench bench-all
 
@@ -39,10 +41,10 @@ format: setup
 	$(STUDIO) format
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest $(SIDE_BY_SIDE)
 
 test-all: lint
-	$(BIN)/pytest -m ''
+	$(BIN)/pytest $(SIDE_BY_SIDE) -m ''
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml --all-extras --group dev --output-file requirements.txt

@@ -98,3 +98,9 @@ def test_the_helper_routes_sign_a_session_in_and_download_from_it(api, site, por
     result = runs.wait(api, api.post("/v1/run/tasks/download_files", json=wanted).json()["run_id"])
     assert (bill(api, result), result["downloaded_files"][0]["filename"]) == ("%PDF bob", "b.pdf")
     api.post(f"/v1/browser_sessions/{session}/close")
+
+
+def test_downloading_the_same_file_again_and_again_is_stuck(api, site, portal):
+    login = portal.credential(api, "ada")
+    result = runs.run(api, "Get the newest bill", site.url, credential_ids=[login])
+    assert result["failure_category"] == "stuck"

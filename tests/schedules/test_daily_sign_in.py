@@ -56,6 +56,7 @@ def brain(view):
     return done("Site administration", data={"heading": "Site administration"})
 
 
+@pytest.mark.slow
 def test_the_first_firing_signs_in_with_a_code_and_the_next_is_signed_in(stack, model, django):
     url, log = django
     key = stack.new_org()

@@ -87,9 +87,10 @@ def test_a_run_waits_while_a_person_has_control(api, site, model):
     def brain(view):
         if "Thanks" in view.page:
             return done("Thanks")
+        moves = [view.do("fill", "Code", text="the run's"), view.do("click", "Send", confirm=True)]
         decided.set()
         assert taken.wait(60)
-        return [view.do("fill", "Code", text="the run's"), view.do("click", "Send", confirm=True)]
+        return moves
 
     model.brain = brain
     run_id = runs.start(api, "Send the code", site.url)
@@ -120,7 +121,7 @@ def test_a_run_waits_while_a_person_has_control(api, site, model):
         assert live.frames[0].startswith(b"\xff\xd8")
         runs.wait(api, run_id)
     assert site.posted("/") == [{"code": "naïve 7é"}]
-    assert "a person used the browser" in model.views[1].history
+    assert "a person used the browser" in model.views[-1].history
 
 
 def test_a_cdp_client_shares_the_session_and_nothing_else(api, site, model, open_session, tmp_path):

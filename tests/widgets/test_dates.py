@@ -13,6 +13,7 @@ def select(name, labels):
     return f"<select name={name}><option>{''.join(f'<option>{each}' for each in labels)}</select>"
 
 
+@pytest.mark.slow
 def test_read_only_calendars(twice, widget):
     steps = [("date", "Start", APRIL_3), ("date", "End", APRIL_3)]
     posted = twice(widget("flatpickr"), *steps, ("date", "Born", {"date": "1984-03-04"}))

@@ -81,7 +81,7 @@ class Session:
         sight = await observer.look(self.tabs, self.block.goal, request)
         self.documents = sight.documents
         pictured = request.screenshot or sight.needs_picture
-        names = ", ".join(f'"{file.name}"' for file in self.files.saved[-50:])
+        names = ", ".join(dict.fromkeys(f'"{file.name}"' for file in self.files.saved[-50:]))
         extra = [*([f"downloaded so far: {names}"] if names else []), *problems]
         return browser.Observation(
             url=self.tabs.current.url,

@@ -4,6 +4,7 @@ const FAR_PX = 500;
 
 function isBait(el, style) {
   if (el.localName !== "textarea" && !(el.localName === "input" && roleOf(el) === "textbox")) return false;
+  if (el.parentElement?.querySelector("[role=spinbutton]")) return false; // it stands for the parts of a date
   const box = el.getBoundingClientRect();
   if (el.tabIndex < 0 && (style.opacity === "0" || box.width <= 1 || box.height <= 1)) return true;
   if (style.position === "fixed") return box.left > innerWidth || box.top > innerHeight || box.right < 0 || box.bottom < 0;
