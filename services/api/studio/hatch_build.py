@@ -23,6 +23,7 @@ _NODE_IS_RECENT = (
 
 def build() -> None:
     sources = [path for path in (STUDIO / "src").rglob("*") if path.is_file() and path != TYPES]
+    sources.append(STUDIO.parent / "gofer_api/browsers/live_screen.js")
     settings = [STUDIO / name for name in ("index.html", "package-lock.json", "vite.config.ts")]
     examples = STUDIO.parents[2].glob("examples/*.yaml")  # the home page offers them
     stamp, digest = BUNDLE / "sources.sha256", _digest([*sources, *settings, *examples])

@@ -11,6 +11,7 @@ export default defineConfig({
     assetsInlineLimit: 0,
     reportCompressedSize: false,
     chunkSizeWarningLimit: 1000,
+    rolldownOptions: { checks: { moduleLevelDirective: false, pluginTimings: false } },
     license: { fileName: "licenses.md" },
   },
 });

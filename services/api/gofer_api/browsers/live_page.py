@@ -14,11 +14,13 @@ from gofer_api.context import AppPlatform
 from gofer_common import browser_sessions
 from gofer_common.errors import GoferError
 
+_SCREEN = files(__package__).joinpath("live_screen.js").read_text(encoding="utf-8")
 _PAGE = files(__package__).joinpath("live.html").read_text(encoding="utf-8")
+_PAGE = _PAGE.replace("// live_screen.js", _SCREEN)
 
 
 def _digest(tag: str) -> str:
-    [inline] = re.findall(f"<{tag}>(.*?)</{tag}>", _PAGE, re.DOTALL)
+    [inline] = re.findall(f"<{tag}[^>]*>(.*?)</{tag}>", _PAGE, re.DOTALL)
     return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
 
 

@@ -30,6 +30,7 @@ export type PageEntry = {
 export const pages: PageEntry[] = [
   { path: "/", load: () => import("./home/HomePage"), nav: ["Home", House] },
   { path: "/agents", load: () => import("./agents/AgentsPage"), nav: ["Agents", Workflow] },
+  { path: "/agents/:id", load: () => import("./editor/EditorPage"), wide: true },
   { path: "/runs", load: () => import("./runs/RunsPage"), nav: ["Runs", Play] },
   { path: "/runs/:runId", load: () => import("./runs/RunPage") },
   {

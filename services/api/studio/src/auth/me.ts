@@ -37,5 +37,9 @@ export function become(me: Me): void {
 
 export async function signOut(): Promise<void> {
   await http.POST("/auth/sign-out");
+  // A draft may hold a password that was never saved, and so never sealed.
+  for (const storage of [localStorage, sessionStorage]) {
+    for (const key of Object.keys(storage)) if (key.startsWith("gofer.")) storage.removeItem(key);
+  }
   location.assign("/sign-in");
 }

@@ -6,7 +6,7 @@ export type Run = Schemas["RunView"];
 
 /** A run, read again whenever its event stream announces something. */
 export function useRun(runId: string) {
-  const query = api.useQuery("get", "/v1/runs/{run_id}", ofRun(runId));
+  const query = api.useQuery("get", "/v1/runs/{run_id}", ofRun(runId), { enabled: !!runId });
   const isOpen = !!query.data && !query.data.finished_at;
   const reread = useThrottledCallback(() => refresh("/v1/runs/{run_id}"), 400);
   useEffect(() => {

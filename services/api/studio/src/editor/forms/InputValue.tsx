@@ -1,0 +1,60 @@
+import { FileButton, Group, TextInput } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
+import { Upload } from "lucide-react";
+import { type Schemas, send } from "@/api/client";
+import { IconButton } from "@/ui/IconButton";
+import { useLocked } from "../store";
+import { Choice, type Control, CredentialChoice, JsonOrText } from "./controls";
+
+const YES_NO = [
+  { value: "true", label: "Yes" },
+  { value: "false", label: "No" },
+];
+
+async function upload(file: File): Promise<Schemas["Uploaded"]> {
+  const form = new FormData();
+  form.set("file", file);
+  return (await send("/v1/upload_file", { method: "POST", body: form })).json();
+}
+
+/** A value for an input of that type. The api reads numbers from text, and names a bad one. */
+export function InputValue({ type, ...control }: Control & { type: unknown }) {
+  const { label, value, hint, onChange } = control;
+  const locked = useLocked();
+  const uploading = useMutation({
+    mutationFn: upload,
+    onSuccess: ({ s3_uri }) => onChange(s3_uri),
+  });
+  if (type === "json") return <JsonOrText {...control} />;
+  if (type === "credential_id") return <CredentialChoice {...control} />;
+  if (type === "boolean")
+    return (
+      <Choice {...control} options={YES_NO} onChange={(now) => onChange(now && now === "true")} />
+    );
+  return (
+    <Group gap={4} wrap="nowrap">
+      <TextInput
+        aria-label={label}
+        size="xs"
+        flex={1}
+        placeholder={hint}
+        value={String(value ?? "")}
+        error={control.invalid}
+        readOnly={locked}
+        onChange={(event) => onChange(event.target.value || undefined)}
+      />
+      {type === "file_url" && !locked && (
+        <FileButton onChange={(file) => file && uploading.mutate(file)}>
+          {(props) => (
+            <IconButton
+              label="Upload a file"
+              icon={Upload}
+              loading={uploading.isPending}
+              {...props}
+            />
+          )}
+        </FileButton>
+      )}
+    </Group>
+  );
+}
