@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, JsonValue
 
-from gofer_common import data_schema, quotes
+from gofer_common import data_schema, lists, quotes
 from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.listing import Column, Listing
 from gofer_common.contracts.routine import Condition, ItemField, ListReading, Test
@@ -15,7 +15,6 @@ from gofer_orchestrator.engine import demands
 from gofer_orchestrator.engine.job import Job, Workbench
 from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.model import FaultyReplyError
-from gofer_orchestrator.routines import lists
 
 _FIRST, _LAST = 5, 2
 _FEW_VALUES = 8
@@ -124,7 +123,7 @@ class Collected:
                 built.partial = last.partial
         return built
 
-    def _items(self, path: lists.Path, each: Each, built: Built) -> JsonValue:
+    def _items(self, path: lists.Keys, each: Each, built: Built) -> JsonValue:
         number = each.number or len(self.listings)
         if not 0 < number <= len(self.listings):
             raise FaultyReplyError('"$each" needs a list that collect has gathered')

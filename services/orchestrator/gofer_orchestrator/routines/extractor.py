@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from gofer_common import quotes, values
+from gofer_common import lists, quotes, values
 from gofer_common.certainty import UndecidedError, converted
 from gofer_common.contracts import browser
 from gofer_common.contracts.actions import Collect
@@ -19,7 +19,7 @@ from gofer_orchestrator.engine.executor import execute
 from gofer_orchestrator.engine.job import Job, Workbench
 from gofer_orchestrator.engine.reply import Done
 from gofer_orchestrator.journal import outcome_of
-from gofer_orchestrator.routines import binding, lists
+from gofer_orchestrator.routines import binding
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ async def _gather(bench: Workbench, source: Collect, replayed: bool = False) -> 
 
 
 async def _record(extractor: Extractor, readings: browser.Readings, found: list[Listing]) -> Record:
-    parts: list[tuple[lists.Path, JsonValue]] = []
+    parts: list[tuple[lists.Keys, JsonValue]] = []
     shown, evidence = {}, []
     for name, reading in extractor.fields.items():
         text = shown[name] = _shown(readings, reading.label, reading.in_row)
@@ -117,7 +117,7 @@ async def _record(extractor: Extractor, readings: browser.Readings, found: list[
 
 
 async def _learn_list(
-    bench: Workbench, path: lists.Path, items: list[JsonValue], labels: dict[str, str]
+    bench: Workbench, path: lists.Keys, items: list[JsonValue], labels: dict[str, str]
 ) -> tuple[ListReading, Listing]:
     """One that the model wrote out must be the whole of a list on the page."""
     rows = [{tuple(keys): value for keys, value in lists.leaves(item)} for item in items]

@@ -12,7 +12,7 @@ from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.listing import Column, Listing
 from gofer_common.contracts.routine import Condition, ItemField, ListReading
 
-Path = list[str]
+Keys = list[str]
 Rows = list[list[str]]
 
 _NO_VALUE = re.compile(r"[-\u2013\u2014]*|n/?a", re.I)
@@ -25,7 +25,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 _OF_TEXT = {"text", "lower_case", "flag"}
 
 
-def leaves(data: JsonValue, path: Path | None = None) -> Iterator[tuple[Path, JsonValue]]:
+def leaves(data: JsonValue, path: Keys | None = None) -> Iterator[tuple[Keys, JsonValue]]:
     """All that isn't an object with fields, by its keys."""
     if isinstance(data, dict) and data and "$each" not in data:
         for key, member in data.items():
@@ -34,7 +34,7 @@ def leaves(data: JsonValue, path: Path | None = None) -> Iterator[tuple[Path, Js
         yield path or [], data
 
 
-def assemble(parts: list[tuple[Path, JsonValue]]) -> JsonValue:
+def assemble(parts: list[tuple[Keys, JsonValue]]) -> JsonValue:
     """The reverse of `leaves`."""
     whole: dict[str, Any] = {}
     for path, value in parts:
@@ -65,7 +65,7 @@ def named(listing: Listing, name: str) -> int:
 
 
 def field_of(
-    path: Path, column: Column, examples: list[tuple[str, JsonValue]], cells: list[str]
+    path: Keys, column: Column, examples: list[tuple[str, JsonValue]], cells: list[str]
 ) -> ItemField | None:
     """The field that gives each example's value from its cell, if there is one."""
     filled = [(text, value) for text, value in examples if value not in (None, "")]
