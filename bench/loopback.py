@@ -5,6 +5,7 @@ from __future__ import annotations
 import socket
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -41,7 +42,8 @@ def serve(handle: Callable[[str, str, bytes], Response]) -> str:
             for name, value in response.headers.items():
                 self.send_header(name, value)
             self.end_headers()
-            self.wfile.write(payload)
+            with suppress(ConnectionError):  # the browser has moved on
+                self.wfile.write(payload)
 
         do_POST = do_GET
 

@@ -36,6 +36,7 @@ async def aim(
         hand.frame = seen.frame
         hand.aimed = await hand.ask("aim", options, limit_s=READY_S)
         outcome.not_durable = hand.aimed.get("why")
+        outcome.alone = hand.aimed.get("alone", False)
         if found := hand.aimed.get("target"):
             outcome.target = Target.model_validate({**found, "frames": seen.path})
         if act.rule and outcome.target:

@@ -1,13 +1,14 @@
 """A run's use of a browser session: its commands, each run once and in order."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from cachetools import LRUCache
 from playwright.async_api import Download
 
 from gofer_browser import observer, runtime
-from gofer_browser.actions.hand import Hand
+from gofer_browser.actions.hand import Hand, next_change
 from gofer_browser.aiming import first_ready
 from gofer_browser.camera import Camera
 from gofer_browser.checkpoints import Checkpoints
@@ -19,7 +20,7 @@ from gofer_browser.rules import find_row, pick_row
 from gofer_browser.seat import Seat
 from gofer_browser.secrets import Secrets
 from gofer_browser.sends import Sends
-from gofer_browser.witness import Witness
+from gofer_browser.witness import PATIENCE_S, Witness
 from gofer_common.bus import Message
 from gofer_common.certainty import UndecidedError
 from gofer_common.contracts import browser
@@ -120,6 +121,19 @@ class Session:
         return verified
 
     async def read(self, request: browser.Read) -> browser.Readings:
+        deadline = time.monotonic() + PATIENCE_S * request.patient
+        while True:
+            found = await self._read(request)
+            in_row = {heading.casefold() for heading in found.row}
+            whole = all(
+                texts or label.casefold() in in_row for label, texts in found.beside.items()
+            )
+            if whole or time.monotonic() >= deadline:
+                return found
+            await next_change(self.tabs)
+            await self.tabs.settle()
+
+    async def _read(self, request: browser.Read) -> browser.Readings:
         readings = browser.Readings(beside={label: [] for label in request.labels})
         rows = []
         for seen in await visible_frames(self.tabs.current):

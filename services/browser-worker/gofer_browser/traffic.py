@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from urllib.parse import urlsplit
+from weakref import WeakSet
 
 from playwright.async_api import BrowserContext, Page, Request, Response, WebSocket
 from playwright.async_api import Error as PlaywrightError
@@ -18,6 +19,8 @@ _CACHE_BUSTER = re.compile(r"(?<=[?&])(_|t|ts)=\d{10,}")
 # A read that takes longer is a long poll. A write is waited for: its answer is the outcome.
 _READ_S = 5
 _WRITE_S = 30
+_BODY_S = 1
+_SMALL_BYTES = 64_000  # such a body follows its headers at once
 _POLLS_AFTER = 2  # reads of one address, with no action between them
 
 
@@ -30,6 +33,7 @@ class Traffic:
         self.on_write: Callable[[], None] = lambda: None
         self.ignores: Callable[[Request], bool] = lambda _: False
         self._deadlines: dict[object, float] = {}  # what is awaited -> until when
+        self._answered: WeakSet[Request] = WeakSet()
         self._polls: set[str] = set()
         self._reads: Counter[str] = Counter()
         self._changed = asyncio.Event()
@@ -93,7 +97,9 @@ class Traffic:
         for what, deadline in list(self._deadlines.items()):
             if deadline <= time.monotonic():
                 del self._deadlines[what]
-                if isinstance(what, Request) and what.resource_type != "document":
+                if not isinstance(what, Request) or what in self._answered:
+                    continue
+                if what.resource_type != "document":
                     self._polls.add(_endpoint(what))
                     self.failures += _is_for_data(what)
         return bool(self._deadlines)
@@ -121,6 +127,12 @@ class Traffic:
         self.failures += response.status >= 400 and _is_for_data(request)
         if response.headers.get("content-type", "").startswith("text/event-stream"):
             self.done(request)
+        # A body that the page leaves unread never finishes, and yet it is no long poll.
+        size = response.headers.get("content-length", "")
+        is_small = size.isdecimal() and int(size) < _SMALL_BYTES
+        if is_small and request.resource_type in _DATA and request in self._deadlines:
+            self._answered.add(request)
+            self.expect(request, _BODY_S)
 
     def _on_failure(self, request: Request) -> None:
         if request.is_navigation_request() and request.failure == "net::ERR_ABORTED":

@@ -122,6 +122,7 @@ class Outcome(Message):
     concealed: bool = False  # the element hides what is typed into it
     target: Target | None = None  # None if the element can't be described for good
     not_durable: str | None = None  # why not
+    alone: bool = False  # its card has no others beside it
     fingerprint: str = ""  # the page, the element and the values that it submits
     sent: bool = False  # a non-GET request or a WebSocket message left the page
     rejected: int | None = None  # the site answered it with this error status
@@ -165,6 +166,7 @@ class Read(Command):
     labels: list[str]
     rule: Rule | None = None
     where: dict[str, str] = {}  # with no rule: the cells of the row
+    patient: bool = False  # wait for what isn't there yet
 
 
 class Readings(Message):

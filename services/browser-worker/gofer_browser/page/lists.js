@@ -167,7 +167,9 @@ function listsOf(page) {
     const weight = (list.headings?.length ? 3 : list.rich ? 1 : 0.25) * (areFields ? 0.1 : 1) * (list.holder.el.closest(CHROME) ? 0.01 : 1);
     list.score = weight * (texts.flat().join("").length + 20) * Math.log2(texts.length + 1.5);
   }
-  return lists.sort((a, b) => b.score - a.score);
+  // Where each item has a wrapper of its own, the wrappers are the same list.
+  const isWrapped = ({ holder, rows }) => rows.length === 1 && items.has(holder) && cellText(holder) === cellText(rows[0].node);
+  return lists.filter(({ parts, table }) => table || !parts.every(isWrapped)).sort((a, b) => b.score - a.score);
 }
 
 // Its rows with their cells, and with the heading of their part where the parts differ.

@@ -36,6 +36,15 @@ function itemOf(control) {
   return null;
 }
 
+// Today's only card may be another's tomorrow, and one of many may be left alone.
+function loneCardOf(control) {
+  let node = control.parent;
+  while (node && !textOutsideControls(node).trim()) node = node.parent;
+  return node?.parent && !node.el.matches("main,dialog,[role=dialog]") && !descendants(node, (each) => each.role && isField(each)).length ? node : null;
+}
+
+const titlesIn = (card) => descendants(card, ({ el }) => el.matches("h2,h3,h4,h5,h6,b,strong,[role=heading]")).flatMap((title) => fragmentsOf(title));
+
 const isSubmit = (el) => Boolean(el.form) && (el.type === "submit" || el.type === "image");
 
 // The same link in the menu and the footer, or the same Save above and below a form.
@@ -72,7 +81,7 @@ function locate(page, target) {
     if (target.notice && noticeKey(noticeOf(control)) !== noticeKey(target.notice)) return false;
     if (target.row) return inRow(page, control, target.row);
     if (!target.near.length) return true;
-    const item = itemOf(control);
+    const item = itemOf(control) ?? loneCardOf(control);
     const fragments = item ? fragmentsOf(item) : [];
     return target.near.every((text) => fragments.some((fragment) => same(fragment, text)));
   });
@@ -134,8 +143,9 @@ function describe(page, control, goal, byRule) {
   if (byRule) return { why: "it is not in a table with headings" };
   if (isData) return { why: "its name holds data that the task doesn't give" };
   const item = isField(control) && finds() ? null : itemOf(control);
-  const near = item ? fragmentsOf(item).filter((text) => mentions(goal, text) && !sameText(text, control.name)) : [];
+  const lone = !item && !isField(control) && finds() && loneCardOf(control);
+  const near = (item ? fragmentsOf(item) : lone ? titlesIn(lone) : []).filter((text) => mentions(goal, text) && !sameText(text, control.name));
   target.near = [...new Set(near)].slice(0, 4);
   if (!finds()) target.section = sectionOf(control);
-  return finds() ? { target } : { why: "others on the page look the same" };
+  return finds() ? { target, alone: Boolean(lone) } : { why: "others on the page look the same" };
 }

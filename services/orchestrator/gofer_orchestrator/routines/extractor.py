@@ -82,15 +82,18 @@ async def extract(bench: Workbench, extractor: Extractor, uses: Uses) -> Record:
             listings.append(await collected.listing_of(bench, steps[-reading.gathered]))
         else:
             listings.append(await _gather(bench, reading.source, replayed=True))
-    readings = await _read(bench, extractor, [each.label for each in extractor.fields.values()])
+    labels = [each.label for each in extractor.fields.values()]
+    readings = await _read(bench, extractor, labels, patient=True)
     return await _record(extractor, readings, listings)
 
 
-async def _read(bench: Workbench, extractor: Extractor, labels: list[str]) -> browser.Readings:
+async def _read(
+    bench: Workbench, extractor: Extractor, labels: list[str], patient: bool = False
+) -> browser.Readings:
     if not labels:
         return browser.Readings(beside={})
     return await bench.browser.call(
-        browser.READ, labels=labels, rule=extractor.rule, where=extractor.where
+        browser.READ, labels=labels, rule=extractor.rule, where=extractor.where, patient=patient
     )
 
 

@@ -131,10 +131,14 @@ class Recorder:
             )
         if (action.ref or action.by_sight) and outcome.target is None:
             raise UndecidedError(outcome.not_durable or "its element can't be described")
+        target = outcome.target
+        if target and outcome.alone:  # its heading may just repeat an input that decided nothing
+            near = [text for text in target.near if self._named_in(text) <= set(move.inputs)]
+            target = target.model_copy(update={"near": near})
         step = Step(
             page=self.place(outcome.url),
             action=self._portable(action, outcome.url),
-            target=outcome.target,
+            target=target,
             repeatable=move.repeatable,
             effect=effect_of(outcome, action, move.repeatable),
         )
@@ -193,7 +197,7 @@ class Recorder:
 
 def effect_of(outcome: Outcome, action: AnyAction, repeatable: bool) -> Effect:
     return Effect(
-        navigates=outcome.navigated and action.do != "wait",
+        navigates=outcome.navigated and action.do not in ("wait", "collect"),
         downloads=len(outcome.downloads),
         commits=outcome.sent and not repeatable,
     )

@@ -1,0 +1,1 @@
+"""Replays routines on pages that have changed. See README.md."""
