@@ -39,7 +39,9 @@ async def main():
     await client.cancel_run(started.run_id)
     run = await client.get_run(run_id)
     [item] = await client.get_run_timeline(run_id)
+    [script] = await client.get_scripts()
     return {
+        "script": (await client.get_script(script.script_id)).version,
         "credentials": [credentials[0].name, username, len(await client.get_credentials())],
         "kinds": [kinds[0].credential.last_four, kinds[1].credential.totp_type, pushed.code],
         "started": [started.status, started.run_type, started.run_request.prompt],

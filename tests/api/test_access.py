@@ -63,6 +63,9 @@ async def test_no_route_reaches_another_organizations_records(
     ids |= session | {"profile_id": profile["browser_profile_id"]}
     api.post("/v1/routines", json=routine(step("/later")))
     ids["routine_id"] = api.post("/v1/routines", json=routine(step("/last"))).json()["routine_id"]
+    ids["script_id"] = api.post("/v1/routines", json=routine(step("/"), goal="Other")).json()[
+        "routine_id"
+    ]
     ids["member_id"] = api.post("/v1/members", json={"email": f"{run.id}@a.test"}).json()["member"][
         "member_id"
     ]

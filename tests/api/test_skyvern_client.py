@@ -11,7 +11,7 @@ import pytest
 
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.blocks import BLOCKS
-from tests.api.seeding import NOTHING, login
+from tests.api.seeding import NOTHING, login, routine, step
 from tests.support import agents
 from tests.support.agents import block, parameter
 
@@ -52,12 +52,14 @@ async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, rece
         await seed.row(JournalEntry, run, kind=kind, summary=kind, state="done", **place)
     await seed.artifact(run, "download", "a.pdf")
     await seed.artifact(run, "recording", "recording.mp4")
+    api.post("/v1/routines", json=routine(step("/")))
 
     arguments = (stack.base_url, api.headers["x-api-key"], run.id, f"{receiver.url}/404")
     parsed = with_sdk("skyvern_client.py", *arguments)
 
     assert anonymous.get(parsed.pop("upload")).text == "hello"
     assert parsed == {
+        "script": 1,
         "credentials": ["renamed", "ada", 0],
         "kinds": ["4242", "authenticator", "482913"],
         "started": ["queued", "task_v1", "Read the title"],

@@ -2,6 +2,7 @@
 
 import ast
 import re
+import subprocess
 import sys
 from collections import Counter
 
@@ -50,7 +51,7 @@ def routine_of(text, finished=True):
 
 
 def nodes(routine):
-    walk = ast.walk(ast.parse(steps.write(routine)))
+    walk = ast.walk(ast.parse(steps.Writer(routine).write()))
     return [node.value if isinstance(node, ast.Constant) else type(node) for node in walk]
 
 
@@ -70,7 +71,14 @@ def test_a_start_page_with_a_password_is_left_to_the_command_line():
 
 
 def test_a_script_declares_what_it_imports_and_defines_each_name_once():
-    source = script.render(routine_of("plain"))
+    routine = routine_of("plain").model_dump()
+    routine["steps"][2]["action"]["text"] = "{{portal.totp}}"
+    field = {"path": [], "column": {"name": "Sum"}, "formats": ["text"], "shapes": []}
+    routine["finish"]["extractor"]["lists"] = [{"path": ["all"], "source": {}, "fields": [field]}]
+    source = script.render(Routine(**routine))
+    lint = [sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", "-"]
+    undefined = subprocess.run(lint, input=source, capture_output=True, text=True)
+    assert undefined.returncode == 0, undefined.stdout
     packages, names = set(), Counter()
     for node in ast.parse(source).body:
         match node:

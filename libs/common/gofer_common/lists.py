@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from gofer_common import values
 from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.listing import Column, Listing
 from gofer_common.contracts.routine import Condition, ItemField, ListReading
+from gofer_common.values import FORMATS, kind, shape
 
 Keys = list[str]
 Rows = list[list[str]]
@@ -47,7 +47,7 @@ def assemble(parts: list[tuple[Keys, JsonValue]]) -> JsonValue:
 
 
 def formats_giving(text: str, value: JsonValue) -> list[str]:
-    results = {name: convert(text) for name, convert in values.FORMATS.items()}
+    results = {name: convert(text) for name, convert in FORMATS.items()}
     found = [
         name
         for name, result in results.items()
@@ -70,7 +70,7 @@ def field_of(
     """The field that gives each example's value from its cell, if there is one."""
     filled = [(text, value) for text, value in examples if value not in (None, "")]
     blanks = [(text, value) for text, value in examples if value in (None, "")]
-    formats = [each for each in values.FORMATS if filled or each == "text"]
+    formats = [each for each in FORMATS if filled or each == "text"]
     for text, value in filled:
         giving = formats_giving(text, value)
         formats = [name for name in formats if name in giving]
@@ -169,8 +169,8 @@ def _shape(text: str, formats: list[str]) -> str:
     if _is_blank(text, formats):
         return "empty"
     if not _is_text(formats):
-        return values.shape(text)
-    return values.kind(text)
+        return shape(text)
+    return kind(text)
 
 
 def _check_shape(field: ItemField, text: str) -> None:
@@ -183,7 +183,7 @@ def _values(field: ItemField, cells: set[str]) -> dict[str, JsonValue]:
     filled = sorted(text for text in cells if not _is_blank(text, field.formats))
     for text in () if _is_text(field.formats) else sorted(cells):
         _check_shape(field, text)
-    readings = [[values.FORMATS[name](text) for text in filled] for name in field.formats]
+    readings = [[FORMATS[name](text) for text in filled] for name in field.formats]
     fitting = [each for each in readings if None not in each]
     shows = f'"{field.column.name}" shows'
     if not fitting:
@@ -206,13 +206,13 @@ def _passing(condition: Condition, cells: set[str], known: list[list[str]]) -> s
     formats = ["date_day_first", "date_month_first"] if is_day else ["number", "number_comma"]
     formats = [each for each in formats if any(each in some for some in known)] or formats
     filled = [text for text in cells if not _NO_VALUE.fullmatch(text)]
-    readings = [{text: values.FORMATS[each](text) for text in filled} for each in formats]
+    readings = [{text: FORMATS[each](text) for text in filled} for each in formats]
     holds, bound = _ORDERS[condition.test], wanted if is_day else float(wanted)
     results = {
         frozenset(text for text, value in reading.items() if holds(value, bound))
         for reading in readings
         if None not in reading.values()
     }
-    if len(results) != 1 or len({values.shape(text) for text in filled}) > 1:
+    if len(results) != 1 or len({shape(text) for text in filled}) > 1:
         raise UndecidedError(f'the cells of "{name}" can\'t be compared with {wanted} for sure')
     return set(results.pop())

@@ -15,7 +15,7 @@ from gofer_common.values import moment
 SLOT = re.compile(r"\$\{([\w.+-]+)\}")
 TODAY = re.compile(r"today(?:([-+]\d{1,4})([dm]))?(?:\.(first|last))?")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,17})(?:\.\d{1,9})?")
-_FLAGS = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
+_STATES = {"true": "on", "yes": "on", "1": "on", "false": "off", "no": "off", "0": "off"}
 
 
 def day_named(name: str, today: date) -> str | None:
@@ -93,8 +93,15 @@ PARTS: list[dict[str, Writer]] = [
 ]
 WRITERS: dict[str, Writer] = {
     **{name: writer for family in (*FAMILIES, *PARTS) for name, writer in family.items()},
-    "flag": lambda text: _FLAGS.get(text.strip().lower()),
+    "flag": lambda text: _STATES.get(text.strip().lower()),
 }
+
+
+def for_address(url: str, uses: dict[str, list[str]]) -> dict[str, list[str]]:
+    """A value never changes the address around it."""
+    if SLOT.fullmatch(url):
+        return uses
+    return {name: ["url"] if f in (["whole"], ["text"]) else f for name, f in uses.items()}
 
 
 def written(name: str, formats: list[str], inputs: Mapping[str, str], today: date) -> str:

@@ -20,6 +20,7 @@ from gofer_api import (
     operator,
     routines,
     schedules,
+    scripts,
     studio,
     usage,
     vaults,
@@ -68,7 +69,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(budgets.operator_router)
     app.include_router(pause_page.router)
     app.include_router(live_page.router)
-    for resource in (*_V1, *_OF_AGENTS, *_OF_STUDIO, budgets):
+    for resource in (*_V1, *_OF_AGENTS, *_OF_STUDIO, budgets, scripts):
         app.include_router(resource.router, prefix="/v1")
     studio.serve_from(app)
     return app

@@ -155,11 +155,6 @@ class Extractor(Strict):
     where: dict[str, str] = {}  # with no rule: the cells of the one row that fields are in
     lists: list[ListReading] = []
 
-    @property
-    def is_flat_record(self) -> bool:
-        nested = any(reading.path is not None for reading in self.fields.values())
-        return not (nested or self.where or self.lists)
-
 
 class Finish(Strict):
     """The evidence that a replay gathers afresh."""

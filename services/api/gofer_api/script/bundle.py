@@ -16,20 +16,32 @@ _MODULES = (
     "gofer_api.script.parts.command",
     "gofer_common.values",
     "gofer_common.certainty",
+    "gofer_common.writing",
+    "gofer_common.date_layouts",
     "gofer_common.quotes",
     "gofer_common.places",
     "gofer_common.chromium",
 )
+# What only some scripts need: the modules, and what stands in for the classes that they import.
+_EXTRAS = {
+    "codes": (("gofer_api.script.parts.codes", "gofer_common.seeds"), "InvalidError = ValueError"),
+    "tables": (
+        ("gofer_api.script.parts.tables", "gofer_common.lists"),
+        "Collect = Column = Condition = ItemField = ListReading = Listing = types.SimpleNamespace"
+        "\nTest = str",
+    ),
+}
 _LEFT_OUT = ("gofer_", "pydantic")  # only JsonValue comes from pydantic, for annotations
 
 
 @cache
-def library() -> tuple[str, str]:
+def library(extras: frozenset[str]) -> tuple[str, str]:
     """The imports, and the rest."""
-    plain: set[str] = set()
+    plain = {"types"} if "tables" in extras else set()
+    chosen = [_EXTRAS[name] for name in sorted(extras)]
     named: defaultdict[str, set[str]] = defaultdict(set)
     sections = []
-    for module in _MODULES:
+    for module in (*_MODULES, *(module for modules, _ in chosen for module in modules)):
         source = inspect.getsource(import_module(module))
         tree = ast.parse(source)
         imports = [node for node in tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
@@ -43,4 +55,5 @@ def library() -> tuple[str, str]:
         sections.append(f"# --- {title}\n\n{code}")
     lines = [f"import {name}" for name in sorted(plain)]
     lines += [f"from {each} import {', '.join(sorted(named[each]))}" for each in sorted(named)]
-    return "\n".join([*lines, "", "JsonValue = Any"]), "\n\n\n".join(sections)
+    lines += ["", "JsonValue = Any", *(stand_in for _, stand_in in chosen)]
+    return "\n".join(lines), "\n\n\n".join(sections)

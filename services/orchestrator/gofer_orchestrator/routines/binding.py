@@ -8,7 +8,16 @@ from gofer_common import quotes
 from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.actions import Check, Goto
 from gofer_common.contracts.routine import Step, Uses
-from gofer_common.writing import FAMILIES, PARTS, SLOT, WRITERS, Writer, day_named, written
+from gofer_common.writing import (
+    FAMILIES,
+    PARTS,
+    SLOT,
+    WRITERS,
+    Writer,
+    day_named,
+    for_address,
+    written,
+)
 
 _ACTION_TEXTS = ("text", "option", "url", "files", "confirm", "date")
 
@@ -98,12 +107,7 @@ def bind(step: Step, inputs: Mapping[str, str], today: date) -> Step:
     """The step for these inputs. Raises UndecidedError."""
     if not step.uses:
         return step
-    uses = step.uses
-    if isinstance(step.action, Goto):  # a value never changes the address around it
-        whole = SLOT.fullmatch(step.action.url)
-        uses = {
-            n: ["url"] if f in (["whole"], ["text"]) and not whole else f for n, f in uses.items()
-        }
+    uses = for_address(step.action.url, step.uses) if isinstance(step.action, Goto) else step.uses
 
     def filled(text: str, exact: bool) -> str:
         shown = fill(text, uses, inputs, today)

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from playwright.sync_api import Locator, Page
 
 from gofer_api.script.parts.locating import RowRule, frame_named, only_match, shown_frames
 from gofer_api.script.parts.page_script import in_page
-from gofer_api.script.parts.tabs import Mismatch, Tabs, require
+from gofer_api.script.parts.tabs import Mismatch, NeedsModel, Tabs, require
+from gofer_common.date_layouts import layout_in
 from gofer_common.places import origin
 from gofer_common.quotes import occurrences
 from gofer_common.values import number
@@ -36,29 +38,27 @@ class Actions:
     def page(self) -> Page:
         return self.tabs.page
 
-    def find(
+    def look_for(
         self,
         role: str,
         name: str,
         *,
         section: str = "",
         near: Sequence[str] = (),
+        notice: str = "",
         column: str = "",
         row: RowRule | dict[str, str] | None = None,
+        exact: bool = False,
         frames: Sequence[str] = (),
         form: list[str] | None = None,
     ) -> Locator:
-        """The one element that fits. `form` lists the only fields that it may submit."""
-
-        def attempt() -> Locator:
-            frame = frame_named(self.page, frames)
-            cells = row.pick([frame]) if isinstance(row, RowRule) else row
-            place = {"section": section, "near": list(near), "column": column, "row": cells}
-            return only_match(frame, role, name, place | {"form": form})
-
-        if isinstance(row, RowRule):
-            self.tabs.settle(DEBOUNCE_MS)
-        return self.tabs.patiently(attempt)
+        """The one element that fits now. `form` lists the only fields that it may submit."""
+        frame = frame_named(self.page, frames)
+        cells = row.pick([frame]) if isinstance(row, RowRule) else row
+        place = {"section": section, "near": list(near), "column": column, "row": cells}
+        return only_match(
+            frame, role, name, place | {"notice": notice, "exact": exact, "form": form}
+        )
 
     def click(self, element: Locator, double: bool = False, confirm: bool | str = False) -> None:
         self.tabs.answer = confirm
@@ -91,7 +91,22 @@ class Actions:
             place and place in (origin(self.page.url), *listed),
             f"the password field is in a frame of {place}; to allow that, list it in LOGIN_ORIGINS",
         )
-        handle.fill(text)
+        if len(text) > 1 and handle.get_attribute("maxlength") == "1":  # a box for each digit
+            handle.focus()
+            self.page.keyboard.type(text)
+        else:
+            handle.fill(text)
+
+    def set_date(self, element: Locator, day: str) -> None:
+        """In a date field, or in one that shows how it wants a date written."""
+        if element.get_attribute("type") == "date":
+            self.fill(element, day)
+            return
+        hints = element.evaluate(in_page("hintsOf"))
+        if not (layout := layout_in(hints)):
+            raise NeedsModel("a script sets no date in a calendar, or in a field with no format")
+        self.fill(element, date.fromisoformat(day).strftime(layout))
+        element.press("Tab")  # pickers parse the text, and close, on leaving
 
     def select(self, element: Locator, *options: str) -> None:
         if element.evaluate("el => el.localName") == "select":

@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -12,23 +13,24 @@ from playwright.sync_api import sync_playwright
 from pydantic import JsonValue
 
 from gofer_api.script.parts.run import Run
-from gofer_api.script.parts.tabs import Mismatch, Tabs
+from gofer_api.script.parts.tabs import BadInput, Mismatch, NeedsModel, Tabs
 from gofer_common.certainty import UndecidedError
 from gofer_common.chromium import find_chromium
 from gofer_common.places import origin
 
 _ACTION_MS = 30_000  # a click waits for the answer to the form that it sends
-
-
-class NeedsModel(Exception):
-    """The routine ends before the task does."""
+_SECRET = re.compile(r"(PASSWORD\d*|SECRET_VALUE|CARD_NUMBER|CARD_CVV|TOTP)$")
 
 
 def main(
-    steps: Callable[[Run], JsonValue], start_url: str | None, variables: list[str], files: list[str]
+    steps: Callable[[Run], JsonValue],
+    start_url: str | None,
+    inputs: dict[str, str | None],
+    variables: list[str],
+    files: list[str],
 ) -> None:
-    given = _arguments(start_url, variables, files)
-    passwords = [os.environ[name] for name in variables if "PASSWORD" in name]
+    given = _arguments(start_url, inputs, variables, files)
+    passwords = [os.environ[name] for name in variables if _SECRET.search(name)]
 
     def scrubbed(text: str) -> str:
         for password in passwords:
@@ -52,29 +54,46 @@ def main(
             context = browser.new_context()
             context.set_default_timeout(_ACTION_MS)
             uploads = dict(zip(files, given.file, strict=True))
-            run = Run(Tabs(context), given.url, uploads, given.out)
+            # An input may name a file to upload.
+            uploads |= {v: Path(v) for v in given.inputs.values() if os.path.isfile(v)}  # noqa: PTH113
+            run = Run(Tabs(context), given.url, given.inputs, uploads, given.out)
             if given.url:
                 run.goto(given.url)
                 run.tabs.settle()
             print(scrubbed(json.dumps(steps(run), indent=2)))
             browser.close()
+    except BadInput as error:
+        stop(2, str(error))
     except NeedsModel as why:
-        stop(3, f"The steps are done, but the rest of the task needs a model: {why}.")
-    except (Mismatch, UndecidedError, PlaywrightError, OSError) as error:
+        stop(3, f"The steps so far are done, but the rest of the task needs a model: {why}.")
+    except (Mismatch, UndecidedError, PlaywrightError, OSError, ValueError) as error:
         stop(1, f"Stopped at {run.stage if run else 'the start of Chromium'}: {error}")
 
 
-def _arguments(start_url: str | None, variables: list[str], files: list[str]) -> argparse.Namespace:
+def _arguments(
+    start_url: str | None, inputs: dict[str, str | None], variables: list[str], files: list[str]
+) -> argparse.Namespace:
     options = argparse.ArgumentParser(
         description=f"Replays a routine. It reads: {', '.join([*variables, 'GOFER_CHROMIUM'])}."
     )
+    names = ", ".join(inputs).replace("%", "%%") or "none"
+    options.add_argument("pairs", nargs="*", metavar="NAME=VALUE", help=f"the inputs: {names}")
     options.add_argument("--url", default=start_url, required=start_url is None, help="start page")
     options.add_argument("--out", type=Path, default=Path(), help="folder for downloads")
     options.add_argument(
         "--file", type=Path, action="append", default=[], help="once for each of FILES, in order"
     )
     options.add_argument("--headed", action="store_true", help="show the browser")
-    given = options.parse_args()
+    given = options.parse_intermixed_args()
+    given.inputs = {name: value for name, value in inputs.items() if value is not None}
+    for name, equals, value in (pair.partition("=") for pair in given.pairs):
+        if not equals or name not in inputs:
+            options.error(f"{name!r} is not NAME=VALUE for one of the inputs {list(inputs)}")
+        if inputs[name] not in (None, value):
+            options.error(f"this routine holds only for {name}={inputs[name]}")
+        given.inputs[name] = value
+    if missing := [f"{name}=VALUE" for name in inputs if name not in given.inputs]:
+        options.error(f"give the inputs {' '.join(missing)}")
     given.chromium = find_chromium(given.headed)
     if missing := [name for name in variables if not os.environ.get(name)]:
         options.error(f"set the environment variables {', '.join(missing)}")

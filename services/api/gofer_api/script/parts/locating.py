@@ -32,16 +32,20 @@ _FRAME_NAME = """el => el.title || el.name || el.id ||
 
 @dataclass(frozen=True)
 class RowRule:
-    """The row with the largest or smallest value in a column, among those that match `where`."""
+    """The row with the largest or smallest value in a column, among those that match `where`.
 
-    end: Literal["max", "min"]
-    column: str
+    With no column, the only row that matches.
+    """
+
+    end: Literal["max", "min", "only"] = "only"
+    column: str = ""
     where: dict[str, str] = field(default_factory=dict)
     headers: Sequence[str] = ()
 
     def pick(self, frames: list[Frame], *also: str) -> dict[str, str]:
         """Its cells by heading."""
-        headings = list(dict.fromkeys([self.column, *self.where, *self.headers, *also]))
+        ranked = [] if self.end == "only" else [self.column]
+        headings = list(dict.fromkeys([*ranked, *self.where, *self.headers, *also]))
         tables = [t for frame in frames for t in frame.evaluate(in_page("tablesWith"), headings)]
         require(len(tables) == 1, f"{len(tables)} tables have the headings {headings}")
         require(not tables[0]["irregular"], "the table has merged or unloaded rows")
@@ -50,6 +54,11 @@ class RowRule:
             for row in tables[0]["rows"]
             if all(row[name].casefold() == text.casefold() for name, text in self.where.items())
         ]
+        if not ranked:
+            keys = {tuple(row[name] for name in self.where) for row in tables[0]["rows"]}
+            may_recur = tables[0]["paged"] and len(keys) < len(tables[0]["rows"])
+            require(len(rows) == 1 and not may_recur, f"{self.where} doesn't single out a row")
+            return rows[0]
         cells = [row[self.column] for row in rows]
         try:
             return rows[extreme(self.column, cells, self.end == "max", tables[0]["paged"])]
@@ -80,7 +89,8 @@ def frame_named(page: Page, names: Sequence[str]) -> Frame:
 def only_match(frame: Frame, role: str, name: str, place: dict[str, Any]) -> Locator:
     mark = uuid4().hex
     for candidates, unchecked_name in _locators(frame, role, name, in_row=bool(place["row"])):
-        wanted = place | {"name": unchecked_name, "isField": role in _FIELDS, "mark": mark}
+        checked = name if name and place["exact"] else unchecked_name
+        wanted = place | {"name": checked, "isField": role in _FIELDS, "mark": mark}
         found = candidates.evaluate_all(in_page("markOnly"), wanted)
         if found["count"]:
             require(found["count"] == 1, f'{found["count"]} elements match {role} "{name}"')

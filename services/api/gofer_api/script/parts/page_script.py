@@ -6,6 +6,7 @@ const FIELD = "input:not([type=hidden],[type=submit],[type=button],[type=reset],
 const SECTION = "fieldset,dialog,[role=dialog],[role=group],[role=radiogroup],nav,header,footer," +
   "aside,main,form,section";
 const NEXT_PAGE = /^(next|older|(load|show) more)\b|^[\u203a\u00bb>\u2192]+$/i;
+const CONTROL = "a[href],button,[role=button],[role=link],[onclick],input[type=submit]";
 const ROW = "tr,[role=row]";
 const TABLE = "table,[role=table],[role=grid],[role=treegrid]";
 
@@ -13,7 +14,8 @@ const tidy = (text) =>
   (text ?? "").replace(/[\u00ad\u200b\ufeff]/g, "").replace(/\s+/g, " ").trim();
 const keyOf = (text) => text.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.join(" ") ?? text;
 const same = (a, b) => keyOf(a) === keyOf(b);
-const nameKey = (name) => keyOf(name.replace(/\s*\(\d+\)$/, ""));
+const withoutCount = (name) => name.replace(/\s*\(\d+\)$/, "");
+const nameKey = (name) => keyOf(withoutCount(name));
 const isToggle = (el) => el.type === "checkbox" || el.type === "radio";
 const isBlock = (node) => node.nodeType === 1 &&
   (node.localName === "br" || !/^(inline|contents)/.test(getComputedStyle(node).display));
@@ -96,8 +98,22 @@ function itemOf(el) {
       (other) => other?.localName === node.localName && other.classList[0] === node.classList[0]);
     if (listed ? textOf(node) !== textOf(el) : repeated && says(node)) return node;
   }
-  return el;
+  let lone = el.parentElement; // the only card
+  while (lone && !says(lone)) lone = lone.parentElement;
+  return lone && !lone.matches("body,main,dialog") ? lone : el;
 }
+
+// What the banner around a control says, so that no other "Accept" is taken for it.
+function noticeOf(el) {
+  const says = (node) => node.nodeType === 3 ? node.data :
+    node === el || node.matches(`${CONTROL},${FIELD}`) ? " " : kidsOf(node).map(says).join(" ");
+  let around = el.parentElement;
+  while (around && !tidy(says(around))) around = around.parentElement;
+  return around ? tidy(says(around)).slice(0, 80) : "";
+}
+const noticeKey = (text) => keyOf(text).replace(/\d+/g, "0").replaceAll(" ", "").slice(0, 40);
+
+const hintsOf = (el) => el.readOnly ? [] : [el.placeholder ?? "", el.title, fieldName(el)];
 
 const tables = new Map();
 function tableOf(el) {
@@ -118,7 +134,9 @@ function readTable(table) {
   const head = heads.find((cells) => cells.some(textOf));
   const body = all.filter((cells) => !heads.includes(cells) && !cells[0].closest("tfoot"));
   return head && {
+    table,
     head,
+    body,
     rows: body.filter((cells) => cells.length === head.length),
     columnOf: (heading) => head.findIndex((cell) => same(textOf(cell), heading)),
     irregular: body.flat().some((cell) => cell.rowSpan > 1) ||
@@ -151,13 +169,17 @@ function newFieldIn(form, known) {
 }
 
 // Marks the one element that fits, so that the action can't land on another if the page shifts.
-function markOnly(candidates, { name, isField, section, near, column, row, form, mark }) {
+function markOnly(candidates, wanted) {
+  const { name, isField, section, near, notice, column, row, exact, form, mark } = wanted;
+  const key = exact ? (text) => tidy(text).toLowerCase() : keyOf;
+  const named = (text) => key(withoutCount(text)) === key(withoutCount(name));
   const fitting = candidates.filter((el) =>
     isShown(el) &&
-    (name === null || nameKey((isField ? fieldName : contentName)(el)) === nameKey(name)) &&
+    (name === null || named((isField ? fieldName : contentName)(el))) &&
+    (!notice || noticeKey(noticeOf(el)) === noticeKey(notice)) &&
     (!section || same(sectionOf(el), section)) &&
     (!row || isInRow(el, column, row)) &&
-    near.every((text) => fragmentsOf(itemOf(el)).some((fragment) => same(fragment, text))));
+    near.every((text) => fragmentsOf(itemOf(el)).some((part) => key(part) === key(text))));
   const found = fitting.filter((el, index) => !index || !doTheSame(fitting[0], el));
   if (found.length !== 1) return { count: found.length };
   found[0].setAttribute("data-routine", mark);
@@ -168,7 +190,7 @@ function markOnly(candidates, { name, isField, section, near, column, row, form,
 function tablesWith(headings) {
   const everything = allUnder(document.documentElement);
   const paged = everything.some((el) =>
-    el.matches("a[href],button,[role=button],[role=link],[onclick],input[type=submit]") &&
+    el.matches(CONTROL) &&
     (el.rel === "next" || NEXT_PAGE.test(contentName(el))) &&
     !el.closest(":disabled,[aria-disabled=true],.disabled"));
   return everything.filter((el) => el.matches(TABLE)).map(tableOf)
@@ -179,6 +201,50 @@ function tablesWith(headings) {
       rows: rows.map((cells) => Object.fromEntries([...head.map(textOf), ...headings]
         .filter(Boolean).map((heading) => [heading, textOf(cells[columnOf(heading)])]))),
     }));
+}
+
+// Tables as lists: their rows, how many the page says there are, and the way to the next ones.
+function listsWith([headings, title]) {
+  const everything = allUnder(document.documentElement);
+  const titleOf = (table) => table.caption ?? everything.slice(0, everything.indexOf(table))
+    .findLast((el) => el.matches("h2,h3,h4,h5,h6,legend"));
+  const lines = linesOf(document.documentElement);
+  const range = /(\d[\d,.]*)\s*(?:[-\u2013\u2014]|to)\s*\d[\d,.]*\s*(?:out )?of\s*(\d[\d,.]*)/i
+    .exec(lines);
+  const pages = /\bpage (\d+)\s*(?:of|\/)\s*(\d+)/i.exec(lines);
+  const total = range?.[2] ?? /^\s*(\d[\d,.]*) (results|entries|records|rows)\b/im.exec(lines)?.[1];
+  const controls = everything.filter((el) => el.matches(CONTROL) &&
+    !el.closest(`:disabled,[aria-disabled=true],.disabled,${ROW}`));
+  const named = (pattern) => controls.filter((el) => pattern.test(contentName(el)));
+  const onward = controls.filter((el) => el.rel === "next" || NEXT_PAGE.test(contentName(el)));
+  // A wizard has a "Next" too: a pager needs a further sign, and never sends a form.
+  const next = onward.find((el) => !(el.type === "submit" && el.form?.method === "post") &&
+    (range || pages || /more|page/i.test(contentName(el)) || el.closest("[class*=pagin]") ||
+      /[?&/](p|pg|page\w*|offset|start|cursor|after)[=/-]/i.test(el.getAttribute("href"))));
+  // Page numbers with no "Next" beside them, not even a disabled one.
+  const hasNext = /\b(next|older|prev|previous|newer)\b/i.test(lines);
+  const doubt = onward[0] ?? (hasNext ? null : named(/^\d{1,3}$/)[0]);
+  const isSum = (cells) => /^(grand |sub-?)?(total|sum)\b/i.test(cells.map(textOf).find(Boolean)) &&
+    new Set(cells.filter(textOf)).size <= Math.max(2, cells.length / 2);
+  for (const el of everything) el.toggleAttribute("data-routine-next", el === next);
+  return everything.filter((el) => el.matches(TABLE)).map(tableOf)
+    .filter((found) => found && headings.every((heading) => found.columnOf(heading) >= 0))
+    .filter(({ table }) => !title || (titleOf(table) && same(textOf(titleOf(table)), title)))
+    .map(({ table, body, rows, columnOf, irregular }) => {
+      (rows.at(-1)?.[0] ?? table).setAttribute("data-routine-end", "");
+      return {
+        rows: rows.filter((cells) => cells.some(textOf) && !isSum(cells))
+          .map((cells) => headings.map((heading) => textOf(cells[columnOf(heading)]))),
+        irregular: irregular || body.length > rows.length,
+        busy: /^\s*loading\b.{0,20}$/im.test(lines) ||
+          everything.some((el) => el.ariaBusy === "true"),
+        total: total ? Number(total.replace(/\D/g, "")) : null,
+        earlier: Number((range ?? pages)?.[1] ?? 1) !== 1 ||
+          (!range && !pages && named(/^(prev|previous|newer)\b/i).length > 0),
+        next: Boolean(next),
+        doubt: doubt ? contentName(doubt) : pages && pages[1] !== pages[2] ? pages[0] : "",
+      };
+    });
 }
 
 const withoutColon = (text) => tidy(text).replace(/^[:\uff1a]\s*/, "");

@@ -2,23 +2,28 @@
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from playwright.sync_api import Download
+from playwright.sync_api import Download, Locator
+from playwright.sync_api import Error as PlaywrightError
 from pydantic import JsonValue
 
 from gofer_api.script.parts.actions import DEBOUNCE_MS, Actions
 from gofer_api.script.parts.locating import RowRule, shown_frames
-from gofer_api.script.parts.tabs import Tabs, require
+from gofer_api.script.parts.tabs import Mismatch, T, Tabs, require
 from gofer_common.certainty import converted
-from gofer_common.places import pattern
+from gofer_common.places import matches, pattern
 from gofer_common.quotes import occurrences
+from gofer_common.writing import written
 
 _DOWNLOAD_STARTS_S = 20
+_COVERED_MS = 1000
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype html|html|head|body)", re.IGNORECASE)
 _NEVER_A_WEB_PAGE = (".pdf", ".zip", ".xlsx", ".docx", ".csv", ".png", ".jpg", ".jpeg")
 
@@ -30,29 +35,99 @@ class Sight:
     errors: list[str]
 
 
+@dataclass
+class Detour:
+    steps: "Callable[[Run], None]"
+    page: str
+    cue: Callable[[], Locator] | None
+    signs_in: bool
+    turns_left: int
+
+
 class Run(Actions):
-    def __init__(self, tabs: Tabs, start_url: str, files: dict[str, Path], out: Path) -> None:
+    def __init__(
+        self, tabs: Tabs, start_url: str, inputs: dict[str, str], files: dict[str, Path], out: Path
+    ) -> None:
         super().__init__(tabs, start_url, files)
         self.stage = "the start"
         self.saved: list[Path] = []
+        self._inputs = inputs
+        self._today = datetime.now(UTC).date()
         self._out = out
+        self._pages: Sequence[str] = ()  # where it must be now
+        self._detours: list[Detour] = []
         self._before: Sight | None = None  # the page before the last commit, or the first step
-        self._committed = False
+        self._sending = self._committed = False
         self._files_due = 0
         self._fields: dict[str, str] = {}  # as the page writes them
+
+    def input(self, name: str, *formats: str) -> str:
+        """An input, or a day such as `today-7d`, written as the site takes it. See WRITERS."""
+        return written(name, list(formats), self._inputs, self._today)
+
+    def naming(self, name: str, *formats: str) -> str:
+        text = self.input(name, *formats)
+        require(occurrences(text, text), f"the input {name} is empty, so it names no element")
+        return text
+
+    def sometimes(
+        self,
+        steps: "Callable[[Run], None]",
+        on: str,
+        when: Callable[[], Locator] | None = None,
+        signs_in: bool = False,
+    ) -> None:
+        """A sign-in is taken as soon as it is there, and once. Any other only when in the way."""
+        self._detours.append(Detour(steps, on, when, signs_in, 1 if signs_in else 2))
+
+    def onward(self, attempt: Callable[[], T]) -> T:
+        """Try a check until it passes on the right page, and take the detours on the way."""
+
+        def either() -> T | Detour:
+            if sign_in := self._ready(signs_in=True):
+                return sign_in
+            try:
+                self._require_page(*self._pages)
+                return attempt()
+            except (Mismatch, PlaywrightError):
+                if other := self._ready(signs_in=False):
+                    return other
+                raise
+
+        while isinstance(found := self.tabs.patiently(either), Detour):
+            self._take(found)
+        return found
+
+    def find(self, role: str, name: str, **place: Any) -> Locator:
+        """Waits for `look_for`."""
+
+        def attempt() -> Locator:
+            element = self.look_for(role, name, **place)
+            if self._ready(signs_in=False):
+                element.click(trial=True, timeout=_COVERED_MS)
+            return element
+
+        if isinstance(place.get("row"), RowRule):
+            self.tabs.settle(DEBOUNCE_MS)
+        return self.onward(attempt)
+
+    def arrive(self, *pages: str) -> None:
+        self.stage, self._pages = "the last page", pages
+        self.onward(lambda: None)
 
     @contextmanager
     def step(
         self,
-        position: int,
+        position: int | str,
         on: str,
         navigates: bool = False,
         sends: bool = False,
         downloads: int = 0,
     ) -> Iterator[None]:
-        """`on` is the page's path, with `*` for each part that holds a digit."""
-        self.stage, tabs = f"step {position}", self.tabs
-        tabs.patiently(lambda: self._require_page(on))
+        """`on` is the page's path: `*` is a part with a digit, `{}` any, and `.` the start page."""
+        self.stage, self._pages, tabs = f"step {position}", [on], self.tabs
+        self.onward(lambda: None)
+        self._sending = sends
         if sends or self._before is None:
             tabs.dialogs.clear()
             self._before = tabs.patiently(self._look)
@@ -64,6 +139,7 @@ class Run(Actions):
 
         yield
 
+        self._sending = False
         tabs.settle()
         require(not tabs.problems, "; ".join(tabs.problems.values()))
         if navigates:
@@ -95,16 +171,16 @@ class Run(Actions):
         self.stage = "the output"
         if not self._fields:
             self.tabs.settle(DEBOUNCE_MS)
-        self._fields[name] = self.tabs.patiently(attempt)
+        self._fields[name] = self.onward(attempt)
         return converted(label, self._fields[name], formats, like)
 
     def confirm(
         self,
-        on: str,
         quotes: Sequence[str] = (),
         files: Sequence[str] = (),
         url: bool = False,
         fresh: bool = False,
+        any_quote: bool = False,
     ) -> None:
         """With `fresh`, a quote (or with `url`, the address) must have come about in this run."""
         self.stage = "the evidence"
@@ -112,19 +188,19 @@ class Run(Actions):
             quotes = [quote.replace(f"{{{name}}}", text) for quote in quotes]
 
         def attempt() -> None:
-            self._require_page(on)
             now = self._look()
             before = self._before or now
             errors = [error for error in now.errors if error not in before.errors]
             require(not (self._committed and errors), f"the page shows an error: {errors}")
             is_new = url and now.url != before.url
-            for quote in quotes:
+            seen = [quote for quote in quotes if any_quote and occurrences(quote, now.text)]
+            for quote in () if seen else quotes:
                 found, earlier = (occurrences(quote, each.text, True) for each in (now, before))
                 require(found, f'"{quote}" is not on the page')
                 is_new |= any(found.count(text) > earlier.count(text) for text in found)
             require(is_new or not fresh, "it was on the page already")
 
-        self.tabs.patiently(attempt)
+        self.onward(attempt)
         self._save_downloads()
         kinds = sorted(path.suffix.lower() for path in self.saved)
         require(kinds == sorted(files), f"it downloaded {kinds or 'nothing'}, not {list(files)}")
@@ -132,9 +208,32 @@ class Run(Actions):
     def _look(self) -> Sight:
         return Sight(self.page.url, *self.shown())
 
-    def _require_page(self, wanted: str) -> None:
-        here = pattern(self.page.url, self.start_url)
-        require(here == wanted, f"the page is {here}, not {wanted}")
+    def _require_page(self, *wanted: str) -> None:
+        url, start = self.page.url, self.start_url
+        fits = any(matches(page, url, start) for page in wanted)
+        require(fits, f"the page is {pattern(url, start)}, not {' or '.join(wanted)}")
+
+    def _ready(self, signs_in: bool) -> Detour | None:
+        for detour in self._detours:
+            with suppress(Mismatch, PlaywrightError):
+                if detour.turns_left and detour.signs_in == signs_in:
+                    self._require_page(detour.page)
+                    if detour.cue:
+                        detour.cue()
+                    return detour
+        return None
+
+    def _take(self, detour: Detour) -> None:
+        """What it does is not the effect of the step that it interrupts."""
+        tabs, detours = self.tabs, self._detours
+        interrupted = self.stage, self._pages, self._sending, tabs.navigations, tabs.sent
+        detour.turns_left -= 1
+        self._detours = [each for each in detours if detour.signs_in and not each.signs_in]
+        detour.steps(self)
+        self._detours, tabs.answer = detours, False
+        self.stage, self._pages, self._sending, tabs.navigations, tabs.sent = interrupted
+        if self._sending:
+            self._before = tabs.patiently(self._look)
 
     def _save_downloads(self) -> None:
         for download in self.tabs.downloads[len(self.saved) :]:

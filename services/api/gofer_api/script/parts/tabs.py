@@ -23,6 +23,14 @@ class Mismatch(Exception):
     """The site isn't as the routine learned it, so the script stops."""
 
 
+class BadInput(Exception):
+    """An argument or a variable can't be used."""
+
+
+class NeedsModel(Exception):
+    """The routine ends before the task does."""
+
+
 def require(condition: object, otherwise: str) -> None:
     if not condition:
         raise Mismatch(otherwise)
