@@ -201,3 +201,10 @@ def test_a_wait_lasts_the_seconds_that_were_asked_for(drive, site):
     >Two</button>"""
     drive(page, lambda v: [v.do("click", "One"), v.do("wait", seconds=0.5), v.do("click", "Two")])
     assert int(site.posted("/save")[0]["ms"]) >= 500
+
+
+def test_an_element_that_comes_to_the_front_on_each_hover_gets_its_click(drive, site):
+    page = """<div><button onmouseover="this.parentNode.append(this)"
+        onmouseup="fetch('/save', {method: 'POST'})">Pick</button></div>"""
+    drive(page, lambda v: [v.do("click", "Pick")])
+    assert len(site.received("/save")) == 1

@@ -146,9 +146,9 @@ def test_a_partial_list_that_the_model_writes_out_fails_too(gather):
 def test_the_model_can_point_at_a_pager_in_any_language(gather):
     def brain(view):
         first = "(gathered list" not in view.page
-        return [view.do("collect", "Weiter")] if first else collector(ALL[0])(view)
+        return [view.do("collect", "Dalej")] if first else collector(ALL[0])(view)
 
-    pages = paged(ALL[:57], lambda *at: next_link(*at).replace("Next", "Weiter"))
+    pages = paged(ALL[:57], lambda *at: next_link(*at).replace("Next", "Dalej"))
     assert whole(gather(pages, brain)) == ALL[:57]
 
 
@@ -164,3 +164,18 @@ def test_an_extraction_block_reads_a_table_that_is_too_long_to_show(api, site, m
     run = agents.complete(api, agents.save(api, blocks))
     assert run["output"]["read_output"]["extracted_information"] == many
     assert max(len(view.text) for view in model.views) < 12_000
+
+
+def test_a_pager_in_an_unknown_language_keeps_a_list_from_passing_as_whole(gather):
+    run = gather(table(ALL[:20]) + "<a href=?page=2>Seuraava</a>")
+    assert run["failure_category"] == "partial_list"
+
+
+def test_a_limit_stops_the_paging(gather, site):
+    def page(request):
+        at = int(request.query.get("offset", 0))
+        return table(ALL[at : at + 20]) + f"<a href=?offset={at + 20}>Weiter</a>"
+
+    run = gather(page, collector(ALL[0], collect={"limit": 30}, limit=30))
+    assert run["output"] == ALL[:30]
+    assert [r.query for r in site.received("/", "GET")] == [{}, {"offset": "20"}]

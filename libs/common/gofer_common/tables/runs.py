@@ -15,6 +15,7 @@ class Run(Owned, table=True):
     __tablename__ = "runs"
     __table_args__ = (
         Index("runs_by_org", "org_id", "id"),
+        Index("runs_by_time", "org_id", "created_at", "id"),
         Index("runs_by_agent", "agent_id", "id"),
         Index("runs_by_parent", "parent_run_id"),
         Index("runs_open", "created_at", postgresql_where=text("finished_at IS NULL")),

@@ -82,7 +82,7 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         "parameter_keys": [login.key for login in logins],
     }
     agent = Agent(
-        title=body.title or " ".join(body.prompt.split())[:_TITLE_CHARS],
+        title=body.title or _title(body.prompt),
         workflow_definition=AgentDefinition(parameters=[*logins], blocks=[block]),
         model=ModelChoice(model_name=body.model.model_name or None),
         ai_fallback=body.ai_fallback,
@@ -96,3 +96,8 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         headed=body.headed,
         disable_cache=body.disable_cache,
     )
+
+
+def _title(prompt: str) -> str:
+    line = " ".join(prompt.split())
+    return line if len(line) <= _TITLE_CHARS else f"{line[: _TITLE_CHARS - 1].rstrip()}…"

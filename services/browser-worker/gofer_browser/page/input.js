@@ -70,13 +70,18 @@ function pointOn(el) {
 
 let guard = null;
 let strayed = false;
+let slipped = false;
 
 // The page can move between measuring and clicking; such a click must not land on something else.
 for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
   addEventListener(type, (event) => {
     if (!guard || !event.isTrusted) return;
     if (type === "pointerdown") strayed = !reaches(deepElementAt(event.clientX, event.clientY), guard);
+    // One that moves itself in the document on each hover loses the press to its container.
+    const missed = guard.isConnected && event.target !== guard && event.target.contains?.(guard) && guard.getRootNode() === document;
+    if (type === "mousedown") slipped = missed && guard.contains(deepElementAt(event.clientX, event.clientY));
     if (strayed) (event.preventDefault(), event.stopImmediatePropagation());
+    else if (slipped && missed && !type.startsWith("pointer")) (event.stopImmediatePropagation(), guard.dispatchEvent(new MouseEvent(type, event)));
   }, true);
 }
 
@@ -89,7 +94,7 @@ async function point() {
   }
   const found = unusable(el) ?? pointOn(el);
   if (found.problem) return found;
-  [guard, strayed, aimed.surface] = [el, false, found.surface];
+  [guard, strayed, slipped, aimed.surface] = [el, false, false, found.surface];
   const box = found.surface.getBoundingClientRect();
   return { x: found.x, y: found.y, within: { x: found.x - box.left - found.surface.clientLeft, y: found.y - box.top - found.surface.clientTop } };
 }

@@ -1,9 +1,9 @@
 // Where a list goes on: by scrolling, by "load more" or on other pages. And how long it says it is.
 
 const WAY_NAMES = {
-  next: /^(go to )?(the )?(next|older)\b|^[›>→❯]$|^(chevron|arrow|angle)-right$/i,
-  previous: /^(go to )?(the )?(prev|previous|newer)\b|^[‹<←❮]$|^(chevron|arrow|angle)-left$/i,
-  more: /^(load|show|view|see) (\d+ )?(more|older)\b|^more( results| items)?$/i,
+  next: /^(go to )?(the )?(next|older|weiter|nächste|suivante?|siguiente|successiva|avanti|volgende|próxima|seguinte)\b|^[›>→❯]$|^(chevron|arrow|angle)-right$/i,
+  previous: /^(go to )?(the )?(prev|previous|newer|vorherige|précédente?|anterior|precedente|vorige)\b|^[‹<←❮]$|^(chevron|arrow|angle)-left$/i,
+  more: /^(load|show|view|see) (\d+ )?(more|older)\b|^more( results| items)?$|^(mehr|meer) (laden|anzeigen)|^(charger|afficher|voir) plus|^(cargar|ver|mostrar|carregar) m(ás|ais)/i,
 };
 const PAGER = /pagin|pager|paging/i;
 const PAGE_IN_ADDRESS = /[?&/$_](p|pg|page\w*|offset|start|skip|cursor|after|before)[=/$-]/i;
@@ -77,6 +77,14 @@ function turnsPages(control, numbers) {
   return false;
 }
 
+// In any language: a link to this same address, but with a higher page or offset.
+function leadsOn({ el }) {
+  if (typeof el.href !== "string" || !URL.canParse(el.href)) return false;
+  const [to, here] = [new URL(el.href), new URL(location.href)];
+  const isHigher = ([name, value]) => PAGE_IN_ADDRESS.test(`?${name}=`) && !/size/i.test(name) && Number(value) > Number(here.searchParams.get(name) ?? 1);
+  return to.pathname === here.pathname && [...to.searchParams].some(isHigher);
+}
+
 function waysOn({ controls }, { named, turned }, counted) {
   const numbers = pageNumbers(controls);
   const sends = ({ el }) => isSubmit(el) && el.form.getAttribute("method")?.toLowerCase() === "post" && !/pag/i.test(el.name + el.getAttribute("formaction"));
@@ -96,6 +104,7 @@ function waysOn({ controls }, { named, turned }, counted) {
   if (numbers?.current === 1) ways.previous = null;
   if (numbers && turnsPages(numbers.links[0], null)) ways.next ??= numbered((numbers.current || turned + 1) + 1);
   else if (!ways.next) ways.doubt ??= numbered((numbers?.current || turned + 1) + 1);
+  if (!ways.next && !ways.more) ways.doubt ??= controls.find((control) => !isOff(control) && leadsOn(control));
   if (named) {
     const chosen = controls.find((control) => control.name === named && !isOff(control));
     [ways.next, ways.more, ways.doubt] = chosen && sends(chosen) ? [null, null, chosen] : [chosen, null, null];

@@ -10,6 +10,7 @@ down_revision = "0007"
 
 
 def upgrade() -> None:
+    op.create_index("runs_by_time", "runs", ["org_id", "created_at", "id"])
     for name in ("name", "ending"):
         op.add_column("api_keys", sa.Column(name, sa.String(), nullable=False, server_default=""))
     _create(

@@ -17,7 +17,7 @@ function make() {
 }
 
 function revoke(path: { api_key_id: string; name: string }) {
-  confirm(`Revoke ${path.name}?`, "Programs that use it are refused from now on.", "Revoke", () =>
+  confirm(`Revoke ${path.name || "the key"}?`, "Programs that use it are refused from now on.", "Revoke", () =>
     change(http.DELETE("/v1/api_keys/{api_key_id}", { params: { path } })),
   );
 }
@@ -32,8 +32,8 @@ export function ApiKeys() {
             rows={rows}
             id={(row) => row.api_key_id}
             columns={{
-              name: (row) => row.name,
-              key: (row) => `…${row.ending}`,
+              name: (row) => row.name || "Unnamed",
+              key: (row) => row.ending && `…${row.ending}`,
               made: (row) => when(row.created_at),
             }}
             actions={(row) => ({ Revoke: () => revoke(row) })}

@@ -70,7 +70,7 @@ function Caps() {
         id={(cap) => cap.scope + cap.measure}
         columns={{
           period: (cap) => inWords(cap.scope),
-          measure: (cap) => inWords(cap.measure),
+          measure: (cap) => inWords(cap.measure.replace("_usd", " in dollars")),
           used: (cap) => amount(cap.used),
           cap: (cap) => amount(cap.limit),
         }}
