@@ -31,6 +31,12 @@ def show(page, view):
     page.get_by_role("radiogroup", name="View").get_by_text(view).click()
 
 
+def write_yaml(page, text):
+    field(page, "The agent as YAML").press("Control+a")
+    page.keyboard.press("Backspace")
+    page.keyboard.insert_text(text)
+
+
 def save(page, api, version):
     """The definition that was stored."""
     press(page, "Save")

@@ -4,9 +4,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.studio.editing import add, card, choose, expect_run, field, press, save, show
+from tests.studio.editing import add, card, choose, expect_run, field, press, save, show, write_yaml
 from tests.support import agents
 from tests.support.agents import block, parameter
+from tests.support.stack import wait_for
 
 
 def test_an_agent_is_built_tested_saved_and_run(page, api, site, axe):
@@ -19,7 +20,7 @@ def test_an_agent_is_built_tested_saved_and_run(page, api, site, axe):
     press(page, "Close")
 
     add(page, "at the start", "go to")
-    expect(page.get_by_text("URL is required.")).to_be_visible()
+    expect(page.get_by_text("URL can't be blank.")).to_be_visible()
     axe(page)
     field(page, "URL").fill(f"{site.url}/bills?of=")
     page.keyboard.type("{{ acc")
@@ -37,6 +38,9 @@ def test_an_agent_is_built_tested_saved_and_run(page, api, site, axe):
     press(page.get_by_role("dialog"), "Run")
     expect_run(page, "Completed")
     expect(field(page, "Address")).to_have_value(re.compile("/bills"))
+    is_painted = "(canvas) => canvas.getContext('2d').getImageData(9, 9, 1, 1).data[3]"
+    screen = page.get_by_role("img", name="The browser's page")
+    wait_for(lambda: screen.evaluate(is_painted), "a frame")
     assert (site.received("/bills", "GET")[0].query, site.received("/note")) == ({"of": "A 7"}, [])
 
     press(page, "Run")
@@ -116,11 +120,11 @@ workflow_definition:
 """
     page.goto("/agents/new")
     show(page, "YAML")
-    field(page, "The agent as YAML").fill("title: [")
+    write_yaml(page, "title: [")
     expect(page.get_by_role("radio", name="Canvas")).to_be_disabled()
     page.reload()
     expect(field(page, "The agent as YAML")).to_have_text("title: [")
-    field(page, "The agent as YAML").fill(text)
+    write_yaml(page, text)
     expect(page.locator(".cm-lintRange-error").first).to_contain_text("label: ask")
     axe(page)
 
@@ -176,7 +180,7 @@ def test_every_block_has_a_form(page, api, axe):
     axe(page)
     show(page, "YAML")
     agent = {"title": "All", "workflow_definition": {"blocks": blocks}}
-    field(page, "The agent as YAML").fill(json.dumps(agent))
+    write_yaml(page, json.dumps(agent))
     show(page, "Canvas")
     for each in blocks:
         page.get_by_label("Canvas").last.press("ArrowDown")

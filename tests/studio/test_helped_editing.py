@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.studio.editing import add, card, expect_run, field, press, save
-from tests.support.agents import block
+from tests.support import agents
+from tests.support.agents import block, parameter
 from tests.support.portal import Portal
 
 
@@ -43,10 +44,11 @@ def test_a_recording_becomes_a_block_that_replays_with_no_model(page, api, site,
     portal = Portal(site, ada="sesame-4711")
     site["/login"] = (
         "<form method=post action=/login><input type=hidden name=next value=/home>"
-        "<label>User <input name=user style='position:fixed;inset:0;height:100vh'></label>"
+        "<label>User <input name=user "
+        "style='position:fixed;left:0;top:20vh;width:99vw;height:70vh'></label>"
         "<label>Password <input name=password type=password></label><button>Sign in</button>"
-    ).replace("height:100vh", "top:100px;width:100vw;height:80vh")
-    page.goto("/agents/new")
+    )
+    page.goto(f"/agents/{agents.save(api, [], [parameter('login', default_value='taken')])}")
     press(page, "Open a browser")
     press(page, "Take over")
     field(page, "Address").fill(f"{site.url}/login")
@@ -68,6 +70,7 @@ def test_a_recording_becomes_a_block_that_replays_with_no_model(page, api, site,
     expect(card(page, "sign_in")).to_be_visible()
 
     press(page, "Run")
+    press(page, "Save and run")
     expect_run(page, "Completed")
     axe(page)
     assert (portal.tries, model.views) == ([("ada", "sesame-4711")] * 2, [])

@@ -30,8 +30,9 @@ _MAX_USERNAME = 1000
 
 
 class Lesson:
-    def __init__(self, seat: Seat, goal: str) -> None:
+    def __init__(self, seat: Seat, goal: str, credential_key: str) -> None:
         self._seat, self._tabs, self._goal = seat, seat.tabs, goal
+        self._credential_key = credential_key
         self._home = seat.tabs.current.url
         if not places.origin(self._home):
             raise ConflictError("Open the start page first: the session shows no site.")
@@ -72,7 +73,9 @@ class Lesson:
         if not self._steps:
             raise ConflictError("Nothing has been done in the live view yet.")
         for number, login in enumerate(self._logins):
-            self._seat.masks.hide(login.password, placeholders.written(_key(number), "password"))
+            self._seat.masks.hide(
+                login.password, placeholders.written(self._key(number), "password")
+            )
         finish = await self._finish(evidence)
         routine = Routine(
             task=RoutineTask(goal=self._goal, url=self._home, logins=len(self._logins)),
@@ -82,6 +85,9 @@ class Lesson:
         )
         scrubbed = Routine.model_validate(self._seat.masks.scrub_json(routine.model_dump()))
         return Shown(routine=scrubbed, logins=self._logins)
+
+    def _key(self, number: int) -> str:
+        return f"{self._credential_key}{number + 1 if number else ''}"
 
     async def _before(self, event: person.Input) -> Step | None:
         """The step whose effect this input brings about."""
@@ -150,7 +156,8 @@ class Lesson:
             )
         elif _CODE.search(found["purpose"]):
             code = placeholders.written(
-                _key(len(self._logins) - 1) if self._logins else placeholders.VERIFICATION, "totp"
+                self._key(len(self._logins) - 1) if self._logins else placeholders.VERIFICATION,
+                "totp",
             )
             if (
                 not (isinstance(earlier, Step) and getattr(earlier.action, "text", "") == code)
@@ -174,10 +181,12 @@ class Lesson:
                     and "{{" not in step.action.text
                 ):
                     login.username = step.action.text[:_MAX_USERNAME]
-                    step.action.text = placeholders.written(_key(len(self._logins) - 1), "username")
+                    step.action.text = placeholders.written(
+                        self._key(len(self._logins) - 1), "username"
+                    )
                     break
         self._logins[-1].password = password
-        return placeholders.written(_key(len(self._logins) - 1), "password")
+        return placeholders.written(self._key(len(self._logins) - 1), "password")
 
     def _signs_in(self, step: Step) -> bool:
         earlier = [
@@ -229,7 +238,3 @@ class Lesson:
 
 def _target(found: dict[str, Any]) -> Target | None:
     return Target(**found["target"], frames=found["frames"]) if found.get("target") else None
-
-
-def _key(number: int) -> str:
-    return f"login{number + 1 if number else ''}"

@@ -98,7 +98,7 @@ class Worker:
         held = self._find(request.org_id, request.session_id)
         if held.session:
             raise ConflictError("A run is using this browser session.")
-        held.seat.lesson = Lesson(held.seat, request.goal)
+        held.seat.lesson = Lesson(held.seat, request.goal, request.credential_key)
         return Message()
 
     async def save_teaching(self, request: teaching.SaveTeaching) -> teaching.Shown:

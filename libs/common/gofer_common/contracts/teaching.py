@@ -9,6 +9,7 @@ from gofer_common.contracts.routine import Routine
 class StartTeaching(Request):
     session_id: str
     goal: str  # only what it names may single out a row or a card
+    credential_key: str = "login"
 
 
 class SaveTeaching(Request):

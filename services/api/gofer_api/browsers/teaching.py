@@ -20,6 +20,11 @@ router = APIRouter(prefix="/browser_sessions/{browser_session_id}/teaching")
 
 class Start(Body):
     goal: str = Field(min_length=1, max_length=MAX_PROMPT_CHARS, description="A task's prompt.")
+    credential_key: str = Field(
+        "login",
+        pattern=r"^[A-Za-z_][A-Za-z0-9_]{0,99}$",
+        description="For a block: its parameter for the first password. The next has a 2 added.",
+    )
 
 
 class Save(Body):
@@ -38,7 +43,7 @@ class Taught(BaseModel):
 async def start_teaching(session: OwnSession, body: Start, platform: AppPlatform) -> None:
     """Record from now on, and from the page that is open."""
     browser_sessions.require_open(session)
-    request = teaching.StartTeaching(org_id=session.org_id, session_id=session.id, goal=body.goal)
+    request = teaching.StartTeaching(org_id=session.org_id, session_id=session.id, **dict(body))
     await platform.bus.call(teaching.START, request, session.worker_id)
 
 

@@ -31,18 +31,23 @@ function PaneToggles() {
   const panes = useEditorState((state) => state.panes);
   return (
     <Group gap={2} wrap="nowrap" mx="auto" role="group" aria-label="Panes">
-      {PANES.map(([pane, icon]) => {
+      {PANES.map(([pane, Icon]) => {
         const isShown = panes.includes(pane);
         const toggled = isShown ? panes.filter((each) => each !== pane) : [...panes, pane];
         return (
-          <IconButton
+          <Button
             key={pane}
-            label={`${pane} pane`}
-            icon={icon}
+            aria-label={`${pane} pane`}
             aria-pressed={isShown}
             variant={isShown ? "light" : "subtle"}
+            color="gray"
+            px={8}
+            className="pane-toggle"
             onClick={() => toggled.length && editor.set({ panes: toggled })}
-          />
+          >
+            <Icon size={14} />
+            <span>{pane}</span>
+          </Button>
         );
       })}
     </Group>
@@ -79,11 +84,7 @@ export function Bar() {
         {dirty ? "Unsaved changes" : version ? `Version ${version}` : "Not saved yet"}
       </Badge>
       {dirty && !locked && (
-        <IconButton
-          label="Discard changes"
-          icon={Undo}
-          onClick={() => editor.edit(() => ({ ...editor.get().saved }))}
-        />
+        <IconButton label="Discard changes" icon={Undo} onClick={() => editor.discard()} />
       )}
       <Group flex={1}>{editor.canEdit && <PaneToggles />}</Group>
       {version > 0 && (

@@ -120,6 +120,11 @@ export function createEditor(schema: Schema, opened: Saved, memberId: string, ca
     edit,
     setValue: (path: Path, value: unknown) =>
       edit((agent) => withValue(agent, path, value), path.join(".")),
+    /** A draft that was kept may be older than the version that is there now. */
+    discard() {
+      if (opened.version > get().version) set(opened);
+      replace({ agent: get().saved });
+    },
     undo: () => travel("past", "future"),
     redo: () => travel("future", "past"),
     setBench: (change: Partial<Bench>) => set({ bench: { ...get().bench, ...change } }),

@@ -17,8 +17,11 @@ function make() {
 }
 
 function revoke(path: { api_key_id: string; name: string }) {
-  confirm(`Revoke ${path.name || "the key"}?`, "Programs that use it are refused from now on.", "Revoke", () =>
-    change(http.DELETE("/v1/api_keys/{api_key_id}", { params: { path } })),
+  confirm(
+    `Revoke ${path.name || "the key"}?`,
+    "Programs that use it are refused from now on.",
+    "Revoke",
+    () => change(http.DELETE("/v1/api_keys/{api_key_id}", { params: { path } })),
   );
 }
 

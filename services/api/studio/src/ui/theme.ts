@@ -63,5 +63,13 @@ export const variables: CSSVariablesResolver = () => ({
     "--mantine-color-anchor": "var(--mantine-color-indigo-3)",
     "--surface": "var(--mantine-color-dark-8)",
     "--line": "var(--mantine-color-dark-5)",
+    "--mantine-color-gray-light": "var(--mantine-color-dark-5)",
+    "--mantine-color-gray-light-hover": "var(--mantine-color-dark-4)",
+    ...Object.fromEntries(
+      [...TINTED, "indigo"].map((name) => [
+        `--mantine-color-${name}-light`,
+        `color-mix(in srgb, var(--mantine-color-${name}-6) 22%, var(--mantine-color-dark-7))`,
+      ]),
+    ),
   },
 });

@@ -20,10 +20,10 @@ const MARGIN = 24;
 const middle = (node: CanvasNode) => node.position.y + (node.height ?? 0) / 2;
 
 /** Never one inside the dragged block itself. */
-function nearestGap(nodes: CanvasNode[], dragged: CanvasNode): GapNode | undefined {
+function nearestGap(nodes: CanvasNode[], dragged: CanvasNode, y: number): GapNode | undefined {
   if (dragged.type !== "card") return;
   const { label } = dragged.data.step.block;
-  const distance = (gap: CanvasNode) => Math.abs(middle(gap) - middle(dragged));
+  const distance = (gap: CanvasNode) => Math.abs(middle(gap) - y);
   return nodes
     .filter((node): node is GapNode => node.type === "gap" && !node.data.inside.includes(label))
     .sort((one, other) => distance(one) - distance(other))[0];
@@ -64,6 +64,10 @@ export function Canvas() {
     if (selectedY !== undefined) scrollTo(selectedY);
   }, [selectedY]);
 
+  function gapUnder(event: MouseEvent | TouchEvent, node: CanvasNode) {
+    const { clientX: x, clientY: y } = "changedTouches" in event ? event.changedTouches[0] : event;
+    return view && nearestGap(placed, node, view.screenToFlowPosition({ x, y }).y);
+  }
   const nodes = drag
     ? placed.map((node) =>
         node.id === drag.id ? { ...node, position: drag.position, zIndex: 1 } : node,
@@ -80,11 +84,11 @@ export function Canvas() {
           forceColorMode={useComputedColorScheme()}
           nodesDraggable={!useLocked()}
           nodeDragThreshold={4}
-          onNodeDrag={(_, node) =>
-            setDrag({ id: node.id, position: node.position, gap: nearestGap(placed, node)?.id })
+          onNodeDrag={(event, node) =>
+            setDrag({ id: node.id, position: node.position, gap: gapUnder(event, node)?.id })
           }
-          onNodeDragStop={(_, node) => {
-            const gap = nearestGap(placed, node);
+          onNodeDragStop={(event, node) => {
+            const gap = gapUnder(event, node);
             setDrag(undefined);
             if (gap && node.type === "card")
               editor.edit((now) => move(now, node.data.step.block.label, gap.data.slot));

@@ -18,7 +18,7 @@ export function duplicate(editor: Editor, label: string): void {
 
 export function deleteBlock(editor: Editor, label: string): void {
   editor.edit((agent) => remove(agent, label));
-  if (editor.get().selected === label) editor.set({ selected: undefined });
+  if (editor.canEdit && editor.get().selected === label) editor.set({ selected: undefined });
 }
 
 export function moveBlock(editor: Editor, label: string, by: -1 | 1): void {

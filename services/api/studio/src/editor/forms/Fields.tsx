@@ -30,7 +30,7 @@ import { InputValue } from "./InputValue";
 import { ParameterKeys } from "./ParameterKeys";
 import { Prose } from "./Prose";
 import { GenerateSchema, QuickHeaders } from "./shortcuts";
-import { isForOtherStorage, titleOf } from "./wording";
+import { ABOUT, isForOtherStorage, titleOf } from "./wording";
 
 export function useFaults(path: Path): Fault[] {
   return useEditorState((state) => state.faults).filter((fault) => startsWith(fault.path, path));
@@ -49,7 +49,7 @@ export function FaultNotes({ faults }: { faults: Fault[] }) {
         className="prose"
       >
         {isBlank
-          ? `${titleOf(String(path.at(-1)))} is required.`
+          ? `${titleOf(String(path.at(-1)))} can't be blank.`
           : `${message} ${suggestion ?? ""}`}
       </Text>
     );
@@ -175,7 +175,7 @@ export function Field({
 }) {
   const editor = useEditor();
   const locked = useLocked();
-  const schema = plain(editor.schema, given.schema);
+  const schema = { description: ABOUT[String(path.at(-1))], ...plain(editor.schema, given.schema) };
   const value = valueAt(useAgent(), path);
   const faults = useFaults(path);
   const name = String(path.at(-1));

@@ -20,6 +20,20 @@ const NAMES: Record<string, string> = {
   error_code_mapping: "Error codes",
 };
 
+/** For fields that the schema doesn't describe. */
+export const ABOUT: Record<string, string> = {
+  default_value: "Without one, each run must be given a value.",
+  webhook_callback_url: "Is sent each run's result, signed.",
+  run_sequentially: "A run waits until the one before it has ended.",
+  sequential_key: "A template. Only runs with the same key wait for each other.",
+  persist_browser_session: "Each run starts signed in as the last good one ended.",
+  reuse_browser_session: "Runs take turns in one browser that stays open.",
+  browser_profile_key: "A template. Each key has its own browser state.",
+  ai_fallback: "When a replay can't go on, the model takes over.",
+  finally_block_label: "Runs last, however the run ends.",
+  workflow_system_prompt: "Added to each model call.",
+};
+
 export function titleOf(name: string): string {
   const words = name
     .replaceAll("_", " ")

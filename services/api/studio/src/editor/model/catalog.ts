@@ -116,7 +116,11 @@ const TELLING = [
 export function summaryOf(block: Block): string {
   if (block.wait_sec !== undefined) return `${block.wait_sec} seconds`;
   const condition = (block.condition as { expression?: unknown } | undefined)?.expression;
-  const told = [condition, ...TELLING.map((name) => block[name])];
+  const told = [
+    condition,
+    block.branch_conditions?.[0]?.criteria?.expression,
+    ...TELLING.map((name) => block[name]),
+  ];
   const text = told.find((each) => each && typeof each === "string") ?? "";
   return `${block.method ?? ""} ${text}`.trim().slice(0, 200);
 }

@@ -7,15 +7,19 @@ import { toast } from "@/ui/toast";
 import { addBlocks } from "../canvas/commands";
 import { withCredential } from "../forms/ParameterKeys";
 import { Ask } from "../forms/shortcuts";
-import { asName } from "../model/names";
+import { asName, freeName, takenNames } from "../model/names";
 import { type Editor, useEditor, useLocked } from "../store";
 
 /** A block with the routine's goal, address and credentials replays it. */
-function addRecording(editor: Editor, { routine, credential_ids, steps }: Schemas["Taught"]) {
+function addRecording(
+  editor: Editor,
+  stem: string,
+  { routine, credential_ids, steps }: Schemas["Taught"],
+) {
   const parameter_keys: string[] = [];
   editor.edit((agent) =>
     credential_ids.reduce((before, id, at) => {
-      const [after, key] = withCredential(before, id, at ? `login${at + 1}` : "login");
+      const [after, key] = withCredential(before, id, at ? `${stem}${at + 1}` : stem);
       parameter_keys.push(key);
       return after;
     }, agent),
@@ -50,7 +54,7 @@ export function Recorder({ sessionId, live }: { sessionId: string; live: Live })
     "/v1/browser_sessions/{browser_session_id}/teaching/save",
     {
       onSuccess: (taught) => {
-        addRecording(editor, taught);
+        addRecording(editor, begin.variables?.body.credential_key ?? "login", taught);
         end();
       },
     },
@@ -106,7 +110,15 @@ export function Recorder({ sessionId, live }: { sessionId: string; live: Live })
           label="What are you about to do?"
           verb="Start recording"
           request={begin}
-          onSubmit={(goal) => begin.mutate({ params, body: { goal: goal.trim() } })}
+          onSubmit={(goal) =>
+            begin.mutate({
+              params,
+              body: {
+                goal: goal.trim(),
+                credential_key: freeName("login", takenNames(editor.get().draft.agent)),
+              },
+            })
+          }
           onClose={close}
         />
       )}
