@@ -9,6 +9,7 @@ from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.model import done, stop
 from tests.support.portal import Portal
+from tests.support.site import attachment
 
 FORM = """<form method=post action=/send><label>Name <input name=name></label>
     <label>Due <input name=due></label><label>Sum <input name=sum></label>
@@ -201,3 +202,20 @@ def test_a_judged_step_stays_live_and_the_rest_replays(api, site, model):
     ]
     assert "it depends on the page" in result["live_steps"][0]
     assert [a["replayed"] for a in runs.actions(api, result["run_id"])][1:4] == [True, False, True]
+
+
+def test_a_rule_that_picks_rows_by_an_input_follows_it(api, site, model):
+    cells = [(firm, month) for firm in ("Oak Ltd", "Elm GmbH") for month in (10, 12, 11)]
+    site["/"] = "<table><tr><th>Firm<th>Date<th>File" + "".join(
+        f"<tr><td>{firm}<td>2031-{month}-05<td><a href=/pdf?n={firm[:3]}{month}>Get</a>"
+        for firm, month in cells
+    )
+    site["/pdf"] = lambda request: attachment("bill.pdf", f"%PDF {request.query['n']}")
+    rule = {"max": "Date", "where": {"Firm": "Oak Ltd"}}
+    model.brain = lambda view: [view.do("download", "Get", "Oak Ltd | 2031-12", source=rule)]
+    fetch = block("file_download", "get", url=site.url, navigation_goal="Newest of {{ firm }}")
+    agent = agents.save(api, [fetch], [parameter("firm")])
+    agents.complete(api, agent, firm="Oak Ltd")
+    model.reset()
+    agents.complete(api, agent, firm="Elm GmbH")
+    assert [each.query["n"] for each in site.received("/pdf", "GET")] == ["Oak12", "Elm12"]

@@ -132,6 +132,11 @@ class Recorder:
         if (action.ref or action.by_sight) and outcome.target is None:
             raise UndecidedError(outcome.not_durable or "its element can't be described")
         target = outcome.target
+        if target and target.row and target.row.rule:  # to pick rows by a value is to declare it
+            picked_by = [
+                name for cell in target.row.rule.where.values() for name in self._named_in(cell)
+            ]
+            move.inputs = list(dict.fromkeys([*move.inputs, *picked_by]))
         if target and outcome.alone:  # its heading may just repeat an input that decided nothing
             near = [text for text in target.near if self._named_in(text) <= set(move.inputs)]
             target = target.model_copy(update={"near": near})
