@@ -35,7 +35,7 @@ def test_an_agent_is_built_tested_saved_and_run(page, api, site, axe):
     page.reload()
     choose(page, "go_to_url", "Run this block")
     field(page, "account").fill("A 7")
-    press(page.get_by_role("dialog"), "Run")
+    page.keyboard.press("Enter")
     expect_run(page, "Completed")
     expect(field(page, "Address")).to_have_value(re.compile("/bills"))
     is_painted = "(canvas) => canvas.getContext('2d').getImageData(9, 9, 1, 1).data[3]"

@@ -121,7 +121,14 @@ export function RunForm() {
   const busy = useEditorState((state) => !!state.busy);
   const saves = useEditorState(isDirty) && !trial;
   return (
-    <Stack gap="sm">
+    <Stack
+      gap="sm"
+      component="form"
+      onSubmit={(event) => {
+        event.preventDefault();
+        void start(editor, trial);
+      }}
+    >
       {inputsOf(useAgent()).map(
         ({ key, description, default_value: preset, workflow_parameter_type: type }) => (
           <Labelled
@@ -143,7 +150,7 @@ export function RunForm() {
           </Labelled>
         ),
       )}
-      <Button ml="auto" loading={busy} onClick={() => start(editor, trial)}>
+      <Button ml="auto" loading={busy} type="submit">
         {saves ? "Save and run" : "Run"}
       </Button>
     </Stack>

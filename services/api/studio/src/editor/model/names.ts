@@ -59,7 +59,7 @@ export function renamed<T>(root: T, names: Map<string, string>): T {
     if (NAMING.has(field)) return swap(value);
     // In Python a bare name may be the code's own variable, which is also its output's field.
     if (field === "code") return value.replace(/\w+/g, (name) => outputs.get(name) ?? name);
-    const isBare = field === "loop_variable_reference" && /^\w+\s*($|[.[|])/.test(value);
+    const isBare = field === "loop_variable_reference" && /^[[(]|^\w+\s*($|[.[|])/.test(value);
     return isBare ? expression(value) : value.replace(TAG, expression);
   }
   return walk(root, "", false) as T;

@@ -1,7 +1,7 @@
 import { Button } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { AppWindow, Maximize2, Minimize2, Power } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
 import { api } from "@/api/client";
 import { LiveView } from "@/live/LiveView";
 import { useLive } from "@/live/useLive";
@@ -16,6 +16,12 @@ const STILL_OPEN_MS = 15_000;
 
 function OfSession({ sessionId }: { sessionId: string }) {
   const live = useLive(`/v1/browser_sessions/${sessionId}/live`);
+  // A test would wait for as long as the person who asked for it has the page.
+  const tested = useEditorState((state) => state.bench.runIds.at(-1));
+  const handBack = useEffectEvent(() => live.isYours && live.send({ type: "hand_back" }));
+  useEffect(() => {
+    if (tested) handBack();
+  }, [tested]);
   return (
     <>
       <LiveView live={live} />
