@@ -1,4 +1,4 @@
-"""How soon the Studio is usable, and how it copes with large agents, runs and lists."""
+"""How soon the Studio is usable, and how it copes with a long run and a long list."""
 
 from __future__ import annotations
 
@@ -10,7 +10,6 @@ from statistics import median
 from playwright.sync_api import Page, sync_playwright
 from sqlalchemy import text
 
-from gofer_common.chromium import find_chromium
 from gofer_common.platform import connect
 from gofer_common.settings import Settings
 
@@ -19,7 +18,7 @@ from .agents import Agents
 from .drivers.gofer import running
 from .report import Record
 
-_RUNS, _STEPS, _BLOCKS = 100_000, 1000, 200
+_RUNS, _STEPS = 100_000, 1000
 _COPIES = """
     INSERT INTO runs SELECT (json_populate_record(runs, json_build_object(
         'id', 'wr_copy' || n, 'title', 'Invoices of firm ' || n,
@@ -31,12 +30,11 @@ _ACTIONS = """
     SELECT 'act_' || n, org_id, run_id, id, created_at, 1, n, n, 'click',
         'click link "Row ' || n || '"', 'Open the next row', false, false, false, 'done', false
     FROM block_runs, generate_series(1, CAST(:count AS integer)) AS n WHERE run_id = :run"""
-# Sends a wheel or a scroll on each frame, and gives the time between frames.
-_FRAMES = """async (element, scrolls) => {
+# Scrolls on each frame, and gives the time between frames.
+_FRAMES = """async (element) => {
     const times = [];
     for (let frame = 0; frame < 90; frame++) {
-        if (scrolls) element.scrollTop -= 150;
-        else element.dispatchEvent(new WheelEvent("wheel", { deltaY: 60, bubbles: true }));
+        element.scrollTop -= 150;
         times.push(await new Promise(requestAnimationFrame));
     }
     return times.slice(1).map((time, at) => time - times[at]);
@@ -60,7 +58,7 @@ def until(page: Page, act: Callable[[], object], selector: str) -> float:
     return (time.monotonic() - started) * 1000
 
 
-def visit(page: Page, agent_id: str, run_id: str) -> dict[str, float]:
+def visit(page: Page, run_id: str) -> dict[str, float]:
     """Milliseconds. The browser's cache is empty at first."""
     took = {"home, first visit": until(page, lambda: page.goto("/"), "textarea")}
     row = "a[href='/runs/wr_copy{}']".format
@@ -69,10 +67,7 @@ def visit(page: Page, agent_id: str, run_id: str) -> dict[str, float]:
     search = page.get_by_role("searchbox")
     took["search"] = until(page, lambda: search.fill("firm 98765"), row(98765))
     took["1,000 steps: open"] = until(page, lambda: page.goto(f"/runs/{run_id}"), "#act_1000")
-    took["steps: a frame, scrolling"] = median(page.locator(".steps").evaluate(_FRAMES, True))
-    node, canvas = ".react-flow__node", page.locator(".react-flow__pane")
-    took["200 blocks: open"] = until(page, lambda: page.goto(f"/agents/{agent_id}"), node)
-    took["blocks: a frame, panning"] = median(canvas.evaluate(_FRAMES, False))
+    took["steps: a frame, scrolling"] = median(page.locator(".steps").evaluate(_FRAMES))
     return took
 
 
@@ -82,20 +77,19 @@ def main() -> None:
     meter.adopt_orphans()
     with running(args, "") as driver:
         agents = Agents(driver)
-        rests = [{"block_type": "wait", "label": f"b{n}", "wait_sec": 1} for n in range(_BLOCKS)]
-        agent_id, run_id = agents.save(rests), agents.start(agents.save(rests[:1]))
+        run_id = agents.start(agents.save([{"block_type": "wait", "label": "rest", "wait_sec": 1}]))
         agents.wait(run_id)
         asyncio.run(fill(agents, run_id))
         visits = []
         with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=find_chromium(headed=False))
+            browser = playwright.chromium.launch(executable_path=driver.context.chromium)
             for number in range(args.runs):
                 member = {"email": f"member{number}@example.com"}
                 link = agents.http.post("/v1/members", json=member).json()["link"]
                 page = browser.new_page(base_url=str(agents.http.base_url))
                 token = {"token": link.partition("#")[2]}
                 page.request.post("/auth/link", data=token, headers={"x-gofer-csrf": "1"})
-                visits.append(visit(page, agent_id, run_id))
+                visits.append(visit(page, run_id))
                 page.close()
     rows: list[Record] = [
         {"what": what, "median_ms": median(each[what] for each in visits)} for what in visits[0]

@@ -156,3 +156,59 @@ def test_every_list_is_accessible_empty_and_failing(open_studio, api, axe, schem
         page.goto(f"/{name}")
         expect(page.get_by_role("alert")).to_contain_text("can't be reached")
     axe(page)
+
+
+def test_the_owner_sets_and_tests_a_model_on_the_first_visit(stack, open_studio, model_server):
+    model_server.reset()
+    model_server.brain = lambda view: {"ok": True}
+    page = open_studio(role=None)
+    page.goto(stack.gofer("studio").stdout.strip())
+    try:
+        page.get_by_role("textbox", name="Model").fill("scripted")
+        page.get_by_label("Base URL").fill(f"{model_server.url}/wrong")
+        press(page, "Save and test")
+        expect(page.get_by_role("alert")).to_contain_text("404")
+        page.get_by_label("Base URL").fill(model_server.url)
+        press(page, "Save and test")
+        expect(page.get_by_text("scripted answered.")).to_be_visible()
+        expect(page.get_by_text("First, connect a model")).to_have_count(0)
+    finally:
+        stack.configure(GOFER_MODEL=None, GOFER_MODEL_BASE_URL=None)
+
+
+@pytest.mark.slow
+def test_a_session_is_opened_saved_as_a_profile_and_closed(page, api, site):
+    site["/"] = "Hello"
+    page.goto("/sessions")
+    press(page, "New session")
+    page.get_by_label("Start page").fill(site.url)
+    press(page, "Open")
+    act(page, "Live view", "Save as a profile")
+    page.get_by_label("Name").fill("Shop")
+    press(page, "Save")
+    act(page, "Live view", "Close")
+    press(page, "Close it")
+    expect(page.get_by_text("No session is open")).to_be_visible()
+    assert site.received("/", "GET")
+    page.get_by_role("link", name="Profiles").click()
+    act(page, "Shop", "Delete")
+    press(page, "Delete")
+    expect(page.get_by_text("No profiles")).to_be_visible()
+    assert api.get("/v1/browser_profiles").json() == []
+
+
+@pytest.mark.slow
+def test_an_example_becomes_an_agent_and_moves_to_a_folder(page, api):
+    page.goto("/")
+    page.get_by_role("button", name="Download every invoice").click()
+    page.wait_for_url("**/agents/*")
+    page.goto("/agents")
+    press(page, "Folders")
+    page.get_by_role("menuitem", name="New folder").click()
+    page.get_by_label("Name").fill("Books")
+    press(page, "Save")
+    act(page, "Download every invoice", "Move to a folder")
+    page.get_by_role("dialog").get_by_label("Folder").select_option("Books")
+    press(page, "Move")
+    expect(page.get_by_role("row", name="Download every invoice")).to_contain_text("Books")
+    assert api.get("/v1/folders").json()[0]["workflow_count"] == 1
