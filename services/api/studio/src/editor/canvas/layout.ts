@@ -83,6 +83,7 @@ export function layOut(flow: Flow, tabs: Record<string, number>): CanvasNode[] {
       if (lane.steps[index]) putStep(lane.steps[index], inside, inLoop);
     }
     if (lane.jump) putPill(`jump:${lane.id}`, `Go on at ${lane.jump}`);
+    else if (lane.stops) putPill(`jump:${lane.id}`, "End");
   }
 
   putPill("start", "Start");

@@ -10,6 +10,8 @@ export type Lane = {
   jump?: string;
   /** Its last link names where the branches rejoin, instead of being unset. */
   namesRejoin?: boolean;
+  /** Its last block is shared with a later branch, and so leads nowhere. */
+  stops?: boolean;
 };
 export type Flow = { main: Lane; last?: Step };
 
@@ -32,6 +34,27 @@ export function toFlow(agent: Agent): Flow {
   return { main, last: last && readBody("", [last]).steps[0] };
 }
 
+/** Where an unset link leads: to the rejoin of the innermost conditional that alone reaches it. */
+function rejoinsOf(blocks: Block[], roots: Block[]): Map<Block, string> {
+  const byLabel = new Map(blocks.map((block) => [block.label, block]));
+  function insideOf(conditional: Block): Block[] {
+    const outside = new Set(roots);
+    for (const block of outside) {
+      const branches = block === conditional ? [] : (block.branch_conditions ?? []);
+      for (const { next_block_label } of [block, ...branches]) {
+        const target = byLabel.get(next_block_label ?? "");
+        if (target) outside.add(target);
+      }
+    }
+    return blocks.filter((block) => !outside.has(block));
+  }
+  const outermostFirst = blocks
+    .filter((block) => block.branch_conditions && block.next_block_label)
+    .map((block) => insideOf(block).map((each) => [each, String(block.next_block_label)] as const))
+    .sort((one, other) => other.length - one.length);
+  return new Map(outermostFirst.flat());
+}
+
 export function readBody(id: string, blocks: Block[], finallyLabel?: string): Lane {
   const byLabel = new Map(blocks.map((block) => [block.label, block]));
   const next = new Map(blocks.map((block) => [block, block.next_block_label || undefined]));
@@ -39,6 +62,10 @@ export function readBody(id: string, blocks: Block[], finallyLabel?: string): La
     (block.branch_conditions ?? []).map((branch) => branch.next_block_label || undefined);
   const targets = new Set(blocks.flatMap((block) => [next.get(block), ...starts(block)]));
   const placed = new Set<Block>();
+  const unlinked = rejoinsOf(
+    blocks,
+    blocks.filter(({ label }) => !targets.has(label)),
+  );
 
   function chain(first: Block | undefined, seen = new Set<Block>()): Block[] {
     const found = [];
@@ -49,12 +76,24 @@ export function readBody(id: string, blocks: Block[], finallyLabel?: string): La
     return found;
   }
 
+  function canEndBefore(from: Block, goal: Block): boolean {
+    const reached = new Set([from]);
+    for (const block of reached) {
+      for (const start of block.branch_conditions ? starts(block) : [undefined]) {
+        const target = byLabel.get(start ?? next.get(block) ?? unlinked.get(block) ?? "");
+        if (!target) return true;
+        if (target !== goal) reached.add(target);
+      }
+    }
+    return false;
+  }
+
   if (blocks.some((block) => block.branch_conditions)) {
     // Branches that all lead to one block rejoin there, even if the conditional doesn't say so.
     for (const block of blocks.toReversed().filter((each) => !next.get(each))) {
       const [one, ...others] = starts(block).map((start) => chain(byLabel.get(start ?? "")));
       const shared = others.length && one.find((each) => others.every((c) => c.includes(each)));
-      if (shared) next.set(block, shared.label);
+      if (shared && !canEndBefore(block, shared)) next.set(block, shared.label);
     }
   } else {
     // An unset link goes to the next listed block, unless other links have put that elsewhere.
@@ -71,17 +110,18 @@ export function readBody(id: string, blocks: Block[], finallyLabel?: string): La
   function lane(laneId: string, start: string | undefined, rejoin?: string, first?: Block): Lane {
     const own = chain(first ?? byLabel.get(start ?? ""), placed);
     const end = own.length ? next.get(own[own.length - 1]) : start;
+    const goesTo = end ?? (own.length ? unlinked.get(own[own.length - 1]) : rejoin);
     const steps = own.map((block): Step => {
       if (block.loop_blocks) return { block, body: readBody(block.label, block.loop_blocks) };
       if (!block.branch_conditions) return { block };
-      const after = next.get(block) ?? rejoin;
+      const after = next.get(block) ?? goesTo;
       return {
         block,
         branches: starts(block).map((s, at) => lane(`${block.label}/${at}`, s, after)),
       };
     });
-    const jump = end === rejoin || (end === finallyLabel && !rejoin) ? undefined : end;
-    return { id: laneId, steps, jump, namesRejoin: !!end };
+    const jump = goesTo === rejoin || (goesTo === finallyLabel && !rejoin) ? undefined : goesTo;
+    return { id: laneId, steps, jump, namesRejoin: !!end, stops: !goesTo && !!rejoin };
   }
 
   const whole: Lane = { id, steps: [] };
@@ -102,7 +142,7 @@ export function writeBody(body: Lane): Block[] {
       const block = withValue(step.block, ["next_block_label"], needsLinks ? next : undefined);
       if (step.body) block.loop_blocks = writeBody(step.body);
       if (!step.branches) return [block];
-      const after = next ?? rejoin;
+      const after = next ?? (lane.stops ? undefined : rejoin);
       block.branch_conditions = step.branches.map((branch, index) => {
         const first = branch.steps[0]?.block.label ?? end(branch, after);
         return withValue(block.branch_conditions?.[index] ?? {}, ["next_block_label"], first);
