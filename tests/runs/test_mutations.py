@@ -74,3 +74,20 @@ def test_a_paged_table_waits_for_late_rows_and_may_shrink_to_one_page(api, site,
     assert runs.complete(api, "List them all", site.url)["output"] == items
     site["/"] = table(items[:3])
     assert runs.complete(api, "List them all", site.url)["output"] == items[:3]
+
+
+@pytest.mark.slow
+def test_a_longer_label_and_a_doubled_heading_give_no_value(api, site, model):
+    def show(label, heading):
+        rows = "<tr><td>Elm<td>Yew<td>$1<tr><td>Yew<td>Elm<td>$2"
+        site["/"] = f"<p>{label}: Oslo<table><tr><th>{heading}<th>Share<th>Price{rows}</table>"
+
+    said = {"labels": {"at": "Branch", "price": "Price"}, "where": {"Share": "Yew"}}
+    model.brain = lambda view: done("Oslo", changed=False, data={"at": "Oslo", "price": 1}, **said)
+    show("Branch", "Parent")
+    runs.complete(api, "The price of Yew", site.url)
+    assert runs.complete(api, "The price of Yew", site.url, ai_fallback=False)["mode"] == "replay"
+    for change in [("Branch history", "Parent"), ("Branch", "Share")]:
+        show(*change)
+        run = runs.run(api, "The price of Yew", site.url, ai_fallback=False)
+        assert run["failure_category"] == "replay_mismatch"

@@ -78,6 +78,7 @@ function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit, at }) {
   aimed = control?.role ? control : null;
   if (!aimed) return {};
   aimed.neighbours = page.controls;
+  aimed.isReplayed = Boolean(target);
   const described = target ? { target } : describe(page, control, goal, byRule);
   if (described.target && aside && !target) described.target.notice = noticeOf(control);
   if (described.target && mayCommit && !target) described.target.form = formOf(page, control);

@@ -53,6 +53,8 @@ const optionLabel = (option) => (!option.holdsControls && declaredName(option.el
 function aimAtOption(wanted) {
   const options = offered();
   const { found } = [optionLabel, (option) => option.content].map((labelOf) => matchOption(options, wanted, labelOf)).find((match) => match.found) ?? {};
+  const twins = found && opener.control.isReplayed ? options.filter((option) => optionLabel(option) === optionLabel(found)) : [];
+  if (twins.length > 1) return { problem: `${twins.length} options are called "${wanted}"`, found: false, labels: [] };
   if (found) aimed = found;
   return { found: Boolean(found), labels: options.map(optionLabel).filter((label) => !NOTICE.test(label)) };
 }

@@ -2,6 +2,9 @@
 
 const withoutColon = (text) => tidy(text).replace(/^[:：]\s*/, "");
 
+// After a label with no colon, words may be the rest of a longer label: "Total before tax".
+const BARE_VALUE = /^(?!.*[:\uff1a](\s|$))[\s#]+(\S*\d|[^\p{L}\s]|[A-Z]{3} \d)/u;
+
 function valueAfter(node) {
   const { kids } = node.parent;
   const rest = kids.slice(kids.indexOf(node.part) + 1).filter((kid) => (typeof kid === "string" ? withoutColon(kid) : kid.el.localName !== "br"));
@@ -39,6 +42,6 @@ function valuesBeside(page, label) {
   const bare = tidy(label).replace(/\s*[:：]$/, "").toLowerCase();
   const rests = lines.filter((line) => line.toLowerCase().startsWith(bare)).map((line) => line.slice(bare.length));
   const afterColon = rests.filter((rest) => /^\s*[:：]/.test(rest));
-  found.push(...(afterColon.length ? afterColon : rests.filter((rest) => /^[\s#]/.test(rest))).map(withoutColon));
+  found.push(...(afterColon.length ? afterColon : rests.filter((rest) => BARE_VALUE.test(rest))).map(withoutColon));
   return [...new Set(found.filter((value) => value !== null))].slice(0, 10).map((value) => clip(value, 4000));
 }

@@ -197,6 +197,8 @@ function selectNative(wanted) {
   const matches = wanted.map((text) => matchOption(options, text, (option) => tidy(option.label)));
   const missing = matches.find((match) => match.problem);
   if (missing) return missing;
+  const doubled = matches.find(({ found }) => options.some(({ label, value }) => label === found.label && value !== found.value));
+  if (doubled && aimed.isReplayed) return { problem: `several options are called "${tidy(doubled.found.label)}"` };
   el.scrollIntoViewIfNeeded(true);
   el.focus();
   el.selectedIndex = -1;

@@ -31,6 +31,10 @@ function readTable(node) {
 
 const columnOf = (table, heading) => table.headers.findIndex((header) => sameText(header, heading));
 
+// Where a heading stands twice over different cells, nothing says which is meant.
+const isAmbiguous = (table, row, heading) =>
+  new Set(row.cells.filter((_, column) => sameText(table.headers[column], heading)).map(cellText)).size > 1;
+
 function placeInTable(page, control) {
   let row = control;
   while (row && !isRow(row)) row = row.parent;
@@ -51,6 +55,7 @@ function tableWith(page, headings) {
     ({ el, name }) => (el.rel === "next" || NEXT_PAGE.test(name)) && !isDisabled(el) && !el.closest(".disabled"),
   );
   return {
+    ambiguous: headings.filter((heading) => rows.some((row) => isAmbiguous(found[0], row, heading))),
     count: 1, headers, irregular, paged,
     columns: headings.map((heading) => columnOf(found[0], heading)),
     rows: JSON.stringify(rows.map((row) => row.cells.map(cellText))),

@@ -58,7 +58,7 @@ function inRow(page, control, row) {
   if (!place || !sameText(place.table.headers[place.column] ?? "", row.column)) return false;
   return Object.entries(row.cells).every(([heading, text]) => {
     const cell = place.row.cells[columnOf(place.table, heading)];
-    return cell && cellText(cell).toLowerCase() === text.toLowerCase();
+    return cell && !isAmbiguous(place.table, place.row, heading) && cellText(cell).toLowerCase() === text.toLowerCase();
   });
 }
 
@@ -117,7 +117,7 @@ function submission(page, control) {
 }
 
 const rowCells = ({ table, row }, keep) =>
-  Object.fromEntries(table.headers.map((heading, index) => [heading, cellText(row.cells[index])]).filter(([heading, text]) => heading && keep(text)));
+  Object.fromEntries(table.headers.map((heading, index) => [heading, cellText(row.cells[index])]).filter(([heading, text]) => heading && keep(text) && !isAmbiguous(table, row, heading)));
 
 // Only what the goal itself names may single out a row or card: all else can differ tomorrow.
 function describe(page, control, goal, byRule) {

@@ -222,5 +222,9 @@ def _option_index(offered: list[list[str]], wanted: str) -> int:
         ([value for _, value in offered], wanted),
     ):
         if text in choices:
+            values = {
+                value for each, (_, value) in zip(choices, offered, strict=True) if each == text
+            }
+            require(len(values) == 1, f'several options are called "{wanted}"')
             return choices.index(text)
     raise Mismatch(f'it has no option "{wanted}"')

@@ -138,7 +138,10 @@ function readTable(table) {
     head,
     body,
     rows: body.filter((cells) => cells.length === head.length),
-    columnOf: (heading) => head.findIndex((cell) => same(textOf(cell), heading)),
+    columnOf(heading) { // one that stands twice names no column
+      const found = new Set(head.filter((cell) => same(textOf(cell), heading)));
+      return found.size > 1 && heading ? -1 : head.indexOf([...found][0]);
+    },
     irregular: body.flat().some((cell) => cell.rowSpan > 1) ||
       Math.abs(table.getAttribute("aria-rowcount")) > all.length,
   };
@@ -199,7 +202,8 @@ function tablesWith(headings) {
       paged,
       irregular,
       rows: rows.map((cells) => Object.fromEntries([...head.map(textOf), ...headings]
-        .filter(Boolean).map((heading) => [heading, textOf(cells[columnOf(heading)])]))),
+        .filter((heading) => heading && columnOf(heading) >= 0)
+        .map((heading) => [heading, textOf(cells[columnOf(heading)])]))),
     }));
 }
 
@@ -280,7 +284,10 @@ function valuesBeside(label) {
   const rests = linesOf(document.documentElement).split("\n").map(tidy)
     .filter((line) => line.toLowerCase().startsWith(bare)).map((line) => line.slice(bare.length));
   const afterColon = rests.filter((rest) => /^\s*[:\uff1a]/.test(rest));
-  return (afterColon.length ? afterColon : rests.filter((r) => /^[\s#]/.test(r))).map(withoutColon);
+  // With no colon, words may be the rest of a longer label: "Total before tax".
+  const isValue = (rest) =>
+    /^(?!.*[:\uff1a](\s|$))[\s#]+(\S*\d|[^\p{L}\s]|[A-Z]{3} \d)/u.test(rest);
+  return (afterColon.length ? afterColon : rests.filter(isValue)).map(withoutColon);
 }
 
 function snapshot() {
