@@ -130,7 +130,9 @@ async def test_no_route_reaches_another_organizations_records(
     for method, path in sorted(by_id, key=destroys):
         # Nobody has shown anything in that session, and the Copilot has asked nothing.
         expected = (
-            (409,) if "/teaching" in path or "{conversation_id}/approve" in path else (200, 204)
+            (409,)
+            if ("/teaching" in path and method == "post") or "{conversation_id}/approve" in path
+            else (200, 204)
         )
         assert call(api, method, path).status_code in expected, path
 

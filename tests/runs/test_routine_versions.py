@@ -80,6 +80,8 @@ def test_what_a_person_shows_replays_with_its_password_as_a_credential(api, site
         wait_for(lambda: site.received("/read"), "the reading")
         assert api.post(f"{teaching}/save", json={"evidence": "Refused"}).status_code == 422
         taught = api.post(f"{teaching}/save", json={"evidence": "Reading saved"}).json()
+    assert api.delete(teaching).is_success
+    assert api.post(f"{teaching}/save", json={}).status_code == 409
     api.post(teaching.replace("teaching", "close"))
     assert "secret" not in api.get(f"/v1/routines/{taught['routine']['routine_id']}").text
 

@@ -114,3 +114,12 @@ def test_shapes_get_refs_and_can_be_clicked_and_dragged(drive, site, model):
 )
 def test_a_picture_comes_only_when_text_cannot_carry_the_page(drive, html, pictured):
     assert drive(f"<p>Pick one</p>{html}").has_image is pictured
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("item", "order"), [("G", "ABCDGEFHI"), ("C", "ABDECFGHI")])
+def test_an_item_of_a_grid_takes_the_place_that_it_is_dragged_to(drive, site, widget, item, order):
+    items = "".join(f"<li style='height:60px;background:#eee'>{each}" for each in "ABCDEFGHI")
+    grid = f"<ul style='display:grid;grid:auto/repeat(3,80px);gap:4px'>{items}</ul>"
+    drive(widget("sortablejs", form(grid, "order")), then_save(("drag", item, {"to": "E"})))
+    assert site.posted("/save") == [{"order": order}]

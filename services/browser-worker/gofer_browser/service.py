@@ -31,6 +31,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     await bus.serve(browser.ATTACH, worker.attach, worker.id)
     await bus.serve(teaching.START, worker.start_teaching, worker.id)
     await bus.serve(teaching.SAVE, worker.save_teaching, worker.id)
+    await bus.serve(teaching.END, worker.end_teaching, worker.id)
     await worker.offer_room()
     leases = asyncio.create_task(worker.keep_leases())
     try:

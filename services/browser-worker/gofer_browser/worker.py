@@ -107,6 +107,10 @@ class Worker:
             raise ConflictError("Nothing is being taught in this session. A run ends a lesson.")
         return await lesson.shown(request.evidence)
 
+    async def end_teaching(self, request: teaching.EndTeaching) -> Message:
+        self._find(request.org_id, request.session_id).seat.lesson = None
+        return Message()
+
     async def watch(self, request: browser.Connect) -> Message:
         held = self._find(request.org_id, request.session_id)
         return await self._host(held, request, lambda tunnel: Viewer(held.seat, tunnel).serve())

@@ -12,8 +12,11 @@ class StartTeaching(Request):
     credential_key: str = "login"
 
 
-class SaveTeaching(Request):
+class EndTeaching(Request):
     session_id: str
+
+
+class SaveTeaching(EndTeaching):
     evidence: str | None = None
 
 
@@ -30,3 +33,4 @@ class Shown(Message):
 
 START = Method("browser", "start_teaching", StartTeaching, Message, timeout_s=60)
 SAVE = Method("browser", "save_teaching", SaveTeaching, Shown, timeout_s=60)
+END = Method("browser", "end_teaching", EndTeaching, Message, timeout_s=60)

@@ -47,6 +47,14 @@ async def start_teaching(session: OwnSession, body: Start, platform: AppPlatform
     await platform.bus.call(teaching.START, request, session.worker_id)
 
 
+@router.delete("", status_code=204)
+async def end_teaching(session: OwnSession, platform: AppPlatform) -> None:
+    """Stop recording, and forget what was shown."""
+    browser_sessions.require_open(session)
+    request = teaching.EndTeaching(org_id=session.org_id, session_id=session.id)
+    await platform.bus.call(teaching.END, request, session.worker_id)
+
+
 @router.post("/save")
 async def save_teaching(
     session: OwnSession, body: Save, caller: Caller, platform: AppPlatform

@@ -93,6 +93,10 @@ async def _carry(hand: Hand) -> None:
         await runtime.call(hand.frame, "quiet")
         await _glide(hand, (x, y), end)
         await _rest(hand, end)
+        for _ in range(3):
+            for across, down in (await hand.ask("dropCorrection"))["path"]:
+                await mouse.move(left + across, top + down, steps=3)
+                await _rest(hand, (left + across, top + down))
     finally:
         await mouse.up()
 

@@ -115,7 +115,7 @@ Object.defineProperty(window, "__gofer", {
     snapshot: (forget) => (forget && (announcements = []), snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { element: `${aimed.role} "${aimed.name}"`, concealed: isConcealed(el) }),
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
-    aimedBox, chooseDestination, dropPoint,
+    aimedBox, chooseDestination, dropPoint, dropCorrection,
     painted: () => nextFrame().then(nextFrame),
     aimedElement: () => aimed.el,
     aimedSurface: () => aimed.surface,

@@ -142,6 +142,8 @@ function chooseDestination(ref, text) {
 }
 
 // In its own list, an item takes another's place only once it is past that one's middle.
+let slot = null; // the destination's place in its list, before anything moved
+
 function dropPoint() {
   destination.scrollIntoViewIfNeeded?.(false);
   const box = destination.getBoundingClientRect();
@@ -149,5 +151,19 @@ function dropPoint() {
   const inFlow = destination instanceof HTMLElement && getComputedStyle(destination).position !== "absolute";
   const alike = destination.parentElement === aimed.el.parentElement && destination.classList[0] === aimed.el.classList[0];
   const past = (to, from, size) => (inFlow && alike && Math.abs(to - from) > 2 ? to + Math.sign(to - from) * size * 0.2 : to);
+  const items = [...destination.parentElement.children];
+  slot = inFlow && alike ? { items, box } : null;
   return { x: past(x, fromX, box.width), y: past(y, fromY, box.height) };
+}
+
+// In a grid, the way that the pointer came decides between before and after. If the item has
+// moved, but to another place than the destination's: a path along the row that corrects it.
+function dropCorrection() {
+  const kids = slot && aimed.el.isConnected ? [...aimed.el.parentElement.children] : [];
+  const placeholder = kids.find((kid) => !slot.items.includes(kid) && !/absolute|fixed/.test(getComputedStyle(kid).position));
+  const now = placeholder ? kids.filter((kid) => kid !== aimed.el).indexOf(placeholder) : kids.indexOf(aimed.el);
+  if (now < 0 || now === slot.items.indexOf(aimed.el) || now === slot.items.indexOf(destination)) return { path: [] };
+  const [x, y] = centreOf(slot.box);
+  const onward = Math.sign(slot.items.indexOf(destination) - now) * 0.2;
+  return { path: [-onward, onward].map((by) => [x + by * slot.box.width, y + by * slot.box.height]) };
 }

@@ -3,6 +3,7 @@ import { modals } from "@mantine/modals";
 import { Workflow } from "lucide-react";
 import { useRef } from "react";
 import { Link, useNavigate } from "react-router";
+import { useFolders } from "@/api/choices";
 import { api, http, type Schemas } from "@/api/client";
 import { useCan } from "@/auth/me";
 import { ScheduleDialog } from "@/schedules/ScheduleDialog";
@@ -15,7 +16,7 @@ import { ActionMenu, Inline, RowLink, Rows } from "@/ui/Rows";
 import { Empty, Loaded } from "@/ui/states";
 import { toastError } from "@/ui/toast";
 import { exportAgent, importAgents } from "./files";
-import { deleteFolder, folderChoices, moveToFolder, nameFolder, useFolders } from "./folders";
+import { deleteFolder, folderChoices, moveToFolder, nameFolder } from "./folders";
 
 type Agent = Schemas["AgentView"];
 

@@ -1,9 +1,9 @@
 import { Button, FileButton, NativeSelect, Textarea, TextInput } from "@mantine/core";
+import { useMutation } from "@tanstack/react-query";
 import { useState } from "react";
-import { send } from "@/api/client";
-import { useCredentialChoices } from "@/credentials/choices";
+import { useCredentialChoices } from "@/api/choices";
+import { upload } from "@/api/client";
 import type { Fields } from "@/ui/Form";
-import { toastError } from "@/ui/toast";
 
 /** An agent's parameter, as its file has it. */
 export type Parameter = {
@@ -60,10 +60,10 @@ function Input({ parameter, first }: { parameter: Parameter; first: string }) {
     case "json":
       return <Textarea {...props} placeholder={usual || "JSON"} rows={3} resize="vertical" />;
     case "file_url": {
-      const upload = <Upload onStored={setValue} />;
+      const button = <Upload onStored={setValue} />;
       const hint = usual || "A URL, or upload a file";
       return (
-        <TextInput {...props} placeholder={hint} rightSection={upload} rightSectionWidth={76} />
+        <TextInput {...props} placeholder={hint} rightSection={button} rightSectionWidth={76} />
       );
     }
     default:
@@ -72,23 +72,14 @@ function Input({ parameter, first }: { parameter: Parameter; first: string }) {
 }
 
 function Upload({ onStored }: { onStored: (uri: string) => void }) {
-  const [busy, setBusy] = useState(false);
-
-  async function upload(file: File | null) {
-    if (!file) return;
-    const body = new FormData();
-    body.set("file", file);
-    setBusy(true);
-    await send("/v1/upload_file", { method: "POST", body })
-      .then(async (response) => onStored((await response.json()).s3_uri))
-      .catch(toastError);
-    setBusy(false);
-  }
-
+  const uploading = useMutation({ mutationFn: upload, onSuccess: onStored });
   return (
-    <FileButton onChange={upload} inputProps={{ "aria-label": "File to upload" }}>
+    <FileButton
+      onChange={(file) => file && uploading.mutate(file)}
+      inputProps={{ "aria-label": "File to upload" }}
+    >
       {(props) => (
-        <Button variant="subtle" size="compact-xs" loading={busy} {...props}>
+        <Button variant="subtle" size="compact-xs" loading={uploading.isPending} {...props}>
           Upload
         </Button>
       )}

@@ -1,13 +1,9 @@
 import { NativeSelect, TextInput } from "@mantine/core";
-import { api, http, type Schemas } from "@/api/client";
+import { http, type Schemas } from "@/api/client";
 import { confirm } from "@/ui/confirm";
 import { change, openForm } from "@/ui/Form";
 
 type Folder = Schemas["FolderView"];
-
-export function useFolders(): Folder[] {
-  return api.useQuery("get", "/v1/folders", { params: { query: { page_size: 100 } } }).data ?? [];
-}
 
 export function folderChoices(folders: Folder[], none: string) {
   const named = folders.map((folder) => ({ value: folder.folder_id, label: folder.title }));

@@ -67,3 +67,10 @@ export function refresh(prefix: string): Promise<void> {
     predicate: ({ queryKey }) => String(queryKey[1]).startsWith(prefix),
   });
 }
+
+/** Stores a file, and gives the address that a run's input takes. */
+export async function upload(file: File): Promise<string> {
+  const form = new FormData();
+  form.set("file", file);
+  return (await (await send("/v1/upload_file", { method: "POST", body: form })).json()).s3_uri;
+}

@@ -1,5 +1,6 @@
 import { Anchor, Button, NativeSelect, Switch, TextInput } from "@mantine/core";
 import { AppWindow } from "lucide-react";
+import { useProfileChoices } from "@/api/choices";
 import { api, http, type Schemas } from "@/api/client";
 import { useCan } from "@/auth/me";
 import { showCopyable } from "@/ui/Copyable";
@@ -17,9 +18,7 @@ type Session = Schemas["SessionView"];
 const PATH = "/v1/browser_sessions/{browser_session_id}";
 
 function SessionFields() {
-  const params = { query: { page_size: 100 } };
-  const profiles = api.useQuery("get", "/v1/browser_profiles", { params }).data ?? [];
-  const choices = profiles.map((each) => ({ value: each.browser_profile_id, label: each.name }));
+  const choices = useProfileChoices();
   return (
     <>
       <TextInput label="Start page" name="url" placeholder="https://" data-autofocus />

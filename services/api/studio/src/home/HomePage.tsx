@@ -1,9 +1,9 @@
 import { Group, MultiSelect, Paper, Text, Textarea, TextInput } from "@mantine/core";
 import { lazy, Suspense, useState } from "react";
 import { useNavigate } from "react-router";
+import { useCredentialChoices } from "@/api/choices";
 import { api, body, http } from "@/api/client";
 import { useCan } from "@/auth/me";
-import { useCredentialChoices } from "@/credentials/choices";
 import { RunRows } from "@/runs/RunRows";
 import { ModelForm } from "@/settings/ModelForm";
 import { type Fields, Form } from "@/ui/Form";

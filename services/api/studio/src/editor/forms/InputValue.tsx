@@ -1,7 +1,7 @@
 import { FileButton, Group, TextInput } from "@mantine/core";
 import { useMutation } from "@tanstack/react-query";
 import { Upload } from "lucide-react";
-import { type Schemas, send } from "@/api/client";
+import { upload } from "@/api/client";
 import { IconButton } from "@/ui/IconButton";
 import { useLocked } from "../store";
 import { Choice, type Control, CredentialChoice, JsonOrText } from "./controls";
@@ -11,19 +11,13 @@ const YES_NO = [
   { value: "false", label: "No" },
 ];
 
-async function upload(file: File): Promise<Schemas["Uploaded"]> {
-  const form = new FormData();
-  form.set("file", file);
-  return (await send("/v1/upload_file", { method: "POST", body: form })).json();
-}
-
 /** A value for an input of that type. The api reads numbers from text, and names a bad one. */
 export function InputValue({ type, ...control }: Control & { type: unknown }) {
   const { label, value, hint, onChange } = control;
   const locked = useLocked();
   const uploading = useMutation({
     mutationFn: upload,
-    onSuccess: ({ s3_uri }) => onChange(s3_uri),
+    onSuccess: (uri) => onChange(uri),
   });
   if (type === "json") return <JsonOrText {...control} />;
   if (type === "credential_id") return <CredentialChoice {...control} />;

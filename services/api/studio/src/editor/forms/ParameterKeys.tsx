@@ -1,8 +1,9 @@
 import { MultiSelect } from "@mantine/core";
+import { useCredentialChoices } from "@/api/choices";
 import { type Agent, parametersOf, withParameter, withValue } from "../model/agent";
 import { asName, freeName, takenNames } from "../model/names";
 import { useAgent, useEditor, useLocked } from "../store";
-import { type Control, useCredentials } from "./controls";
+import type { Control } from "./controls";
 
 /** Gives the agent with a parameter for a stored credential, and that parameter's key. */
 export function withCredential(agent: Agent, credential_id: string, name: string): [Agent, string] {
@@ -15,7 +16,7 @@ export function ParameterKeys({ label, path, value, invalid }: Control) {
   const editor = useEditor();
   const parameters = parametersOf(useAgent());
   const chosen = [value ?? []].flat().map(String);
-  const stored = useCredentials().filter(
+  const stored = useCredentialChoices().filter(
     (each) => !parameters.some(({ credential_id }) => credential_id === each.value),
   );
   const data = [

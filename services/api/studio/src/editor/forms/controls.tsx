@@ -7,7 +7,7 @@ import { keymap } from "@codemirror/view";
 import { Button, Group, Select, Stack, Text, TextInput } from "@mantine/core";
 import { Plus, X } from "lucide-react";
 import { useState } from "react";
-import { api } from "@/api/client";
+import { useAgentChoices, useCredentialChoices } from "@/api/choices";
 import { parseJson } from "@/api/json";
 import { IconButton } from "@/ui/IconButton";
 import { Code } from "../Code";
@@ -218,26 +218,10 @@ export function Choice({
   );
 }
 
-export function useCredentials(): Option[] {
-  const { data = [] } = api.useQuery("get", "/v1/credentials", {
-    params: { query: { page_size: 100 } },
-  });
-  return data.map(({ credential_id, name }) => ({ value: credential_id, label: name }));
-}
-
 export function CredentialChoice(control: Control) {
-  return <Choice {...control} options={useCredentials()} orTemplate />;
+  return <Choice {...control} options={useCredentialChoices()} orTemplate />;
 }
 
 export function AgentChoice(control: Control) {
-  const { data = [] } = api.useQuery("get", "/v1/agents", {
-    params: { query: { page_size: 100 } },
-  });
-  return (
-    <Choice
-      {...control}
-      options={data.map(({ agent_id, title }) => ({ value: agent_id, label: title }))}
-      orTemplate
-    />
-  );
+  return <Choice {...control} options={useAgentChoices()} orTemplate />;
 }

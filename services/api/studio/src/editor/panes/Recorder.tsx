@@ -45,7 +45,9 @@ export function Recorder({ sessionId, live }: { sessionId: string; live: Live })
       if (!live.isYours) live.send({ type: "take_over" });
     },
   });
+  const forget = api.useMutation("delete", "/v1/browser_sessions/{browser_session_id}/teaching");
   const end = () => {
+    forget.mutate({ params });
     setEvidence(undefined);
     live.send({ type: "hand_back" });
   };
