@@ -95,6 +95,7 @@ def every_block(url):
         "navigation": {"navigation_goal": "Go", "parameter_keys": ["login", "name"]},
         "task": {"navigation_goal": "Go", "data_schema": ["string"]},
         "task_v2": {"prompt": "Go"},
+        "login": {"url": url, "parameter_keys": ["login"]},
         "action": {"navigation_goal": "Go"},
         "extraction": {"data_extraction_goal": "Read", "data_schema": "the names"},
         "print_page": {},

@@ -82,6 +82,7 @@ async def test_a_checkpoint_holds_the_databases_of_sites_that_were_left(
     other["/"] = "Elsewhere"
     goal = {"navigation_goal": "Get in", "parameter_keys": ["login"], "url": portal.url}
     blocks = [block("navigation", "enter", **goal), block("goto_url", "leave", url=other.url)]
+    blocks.append(block("goto_url", "last", url=other.url))  # which needs no checkpoint
     agent_id = agents.save(api, blocks, [agents.parameter("login", "credential_id")])
     run_id = agents.complete(api, agent_id, login=portal.login())["run_id"]
 
