@@ -173,3 +173,19 @@ def test_a_field_that_saves_itself_silently_goes_to_the_validator(api, site, mod
     runs.complete(api, "Turn on the news", site.url)
     assert len(site.received("/on", "PUT")) == 1
     assert '"met"' in model.views[-1].system
+
+
+def test_the_name_of_an_uploaded_file_is_evidence(api, site, model):
+    site["/"] = """<form method=post action=/up enctype=multipart/form-data>
+        <input type=file name=f aria-label=File><button>Attach</button></form>"""
+    site["POST /up"] = "Attached: <a href=#>quote.csv</a>"
+
+    def brain(view):
+        if "Attached" in view.page:
+            return done("quote.csv")
+        return [view.do("upload", "File", files=["quote.csv"]), view.do("click", "Attach")]
+
+    model.brain = brain
+    stored = api.post("/v1/upload_file", files={"file": ("quote.csv", b"a,b")}).json()["s3_uri"]
+    runs.complete(api, "Attach quote.csv", site.url, files=[stored])
+    assert b"a,b" in site.received("/up")[0].body

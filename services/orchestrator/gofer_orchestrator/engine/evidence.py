@@ -71,7 +71,7 @@ async def gather(bench: Workbench, claims: list[str], replayed: bool = False) ->
             findings.evidence.append(
                 Evidence(kind="person" if by_person else "text", value=value, fresh=True)
             )
-        elif sighting.text and not re.fullmatch(r"\S+\.(pdf|csv|xlsx?|zip|docx)", claim, re.I):
+        elif sighting.text and not _claims_a_download(bench, claim):
             findings.lines[sighting.text] = sighting.lines
             findings.evidence.append(
                 Evidence(kind="text", value=sighting.text, fresh=sighting.fresh)
@@ -89,6 +89,12 @@ async def gather(bench: Workbench, claims: list[str], replayed: bool = False) ->
     waiting = seen.open_form and not recalled.appeared
     findings.unfinished = waiting or bool(acted and acted[-1] in _ENTRY_KINDS)
     return findings
+
+
+def _claims_a_download(bench: Workbench, claim: str) -> bool:
+    uploads = (entry.summary for entry in bench.journal.entries if entry.kind == "upload")
+    is_file_name = re.fullmatch(r"\S+\.(pdf|csv|xlsx?|zip|docx)", claim, re.I)
+    return bool(is_file_name) and not any(f'"{claim}"' in summary for summary in uploads)
 
 
 def objection(findings: Findings, changed: bool) -> str | None:
