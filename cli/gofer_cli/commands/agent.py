@@ -120,11 +120,7 @@ def run(
                 headed=headed,
                 disable_cache=no_replay,
                 ask_person={} if ask else None,
-                budget={
-                    "max_cost_usd": max_cost,
-                    "max_tokens": max_tokens,
-                    "max_model_calls": max_calls,
-                },
+                budget=options.budget(max_cost, max_tokens, max_calls),
                 max_minutes=max_minutes,
                 **browser,
             ),

@@ -2,9 +2,12 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+if TYPE_CHECKING:
+    from gofer.budgets import Budget
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Out = Annotated[
@@ -49,3 +52,7 @@ MaxCost = Annotated[
 MaxTokens = Annotated[int | None, typer.Option(min=0, help="The most tokens, in and out.")]
 MaxCalls = Annotated[int | None, typer.Option(min=0, help="The most model calls.")]
 MaxMinutes = Annotated[int | None, typer.Option(min=1, help="The most minutes of running.")]
+
+
+def budget(cost: float | None, tokens: int | None, calls: int | None) -> "Budget":
+    return {"max_cost_usd": cost, "max_tokens": tokens, "max_model_calls": calls}

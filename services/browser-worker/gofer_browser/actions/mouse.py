@@ -94,7 +94,9 @@ async def _carry(hand: Hand) -> None:
         await _glide(hand, (x, y), end)
         await _rest(hand, end)
         for _ in range(3):
-            for across, down in (await hand.ask("dropCorrection"))["path"]:
+            if not (path := (await hand.ask("dropCorrection"))["path"]):
+                break
+            for across, down in path:
                 await mouse.move(left + across, top + down, steps=3)
                 await _rest(hand, (left + across, top + down))
     finally:

@@ -4,6 +4,7 @@ import { Button, Group, NativeSelect, Stack, Text } from "@mantine/core";
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { api } from "@/api/client";
+import { when } from "@/ui/format";
 import { Empty, Loaded } from "@/ui/states";
 import { toast } from "@/ui/toast";
 import { Code } from "./Code";
@@ -45,7 +46,7 @@ export function Versions({ agentId }: { agentId: string }) {
   });
   const data = (versions.data ?? []).map(({ version, created_at }) => ({
     value: String(version),
-    label: `Version ${version} · ${new Date(created_at).toLocaleString([], { dateStyle: "medium", timeStyle: "short" })}`,
+    label: `Version ${version} · ${when(created_at)}`,
   }));
   function restore(agent: Agent) {
     editor.edit(() => agent);

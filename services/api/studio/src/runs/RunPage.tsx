@@ -32,7 +32,7 @@ function Shown({ run }: { run: Run }) {
           <Tabs.Tab value="request">Request</Tabs.Tab>
         </Tabs.List>
         <Tabs.Panel value="steps" h="max(460px, 100dvh - 290px)">
-          <RunTimeline runId={run.run_id} />
+          <RunTimeline run={run} />
         </Tabs.Panel>
         <Tabs.Panel value="output">
           {run.untraced.length > 0 && (

@@ -6,20 +6,19 @@ import { Pauses } from "./Pauses";
 import { StepDetail } from "./StepDetail";
 import { StepList } from "./StepList";
 import { flatten, type Step } from "./steps";
-import { ofRun, useRun } from "./useRun";
+import { ofRun, type Run } from "./useRun";
 
-/** A run's questions and steps, live. It fills its parent's height. */
-export function RunTimeline({ runId }: { runId: string }) {
-  const run = useRun(runId).data;
-  const timeline = api.useQuery("get", "/v1/runs/{run_id}/timeline", ofRun(runId));
+/** A run's questions and steps, which `useRun` keeps live. It fills its parent's height. */
+export function RunTimeline({ run }: { run: Run }) {
+  const timeline = api.useQuery("get", "/v1/runs/{run_id}/timeline", ofRun(run.run_id));
   const empty = (
-    <Empty title={run?.finished_at ? "It took no step" : "Waiting for its first step"} />
+    <Empty title={run.finished_at ? "It took no step" : "Waiting for its first step"} />
   );
   return (
     <div className="timeline">
-      <Pauses pauses={run?.pauses ?? []} />
+      <Pauses pauses={run.pauses} />
       <Loaded query={timeline} empty={empty}>
-        {(items) => <Steps key={runId} items={items} />}
+        {(items) => <Steps key={run.run_id} items={items} />}
       </Loaded>
     </div>
   );

@@ -75,7 +75,7 @@ export function RunPane() {
               {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
               <div className="scrolls run-part" tabIndex={0}>
                 {view === "Steps" ? (
-                  <RunTimeline runId={runId} />
+                  <RunTimeline run={run} />
                 ) : (
                   <Value value={view === "Output" ? run.output : run.run_request.parameters} />
                 )}
