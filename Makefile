@@ -6,7 +6,7 @@ STUDIO := $(BIN)/python services/api/studio/hatch_build.py
 # Two workers, each with a stack: tests wait about as much as they compute.
 SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 
-.PHONY: setup demo docs format lint test test-all lock bench bench-all
+.PHONY: setup demo docs sdk format lint test test-all lock bench bench-all
 
 setup: $(INSTALLED)
 	@$(STUDIO)
@@ -28,6 +28,9 @@ demo: setup
 
 docs: setup
 	$(BIN)/python -m gofer_orchestrator.definitions.reference docs/blocks.md
+
+sdk: $(INSTALLED)
+	$(BIN)/python libs/sdk/make_sync.py
 
 lint: setup
 	$(BIN)/ruff check

@@ -53,7 +53,7 @@ def test_errors_carry_the_servers_message(stack, api):
 
 
 def test_a_list_has_every_page(stack, api, monkeypatch):
-    monkeypatch.setattr("gofer.transport._PAGE_SIZE", 2)
+    monkeypatch.setattr("gofer.sync.transport._PAGE_SIZE", 2)
     with Gofer(stack.base_url, api.headers["x-api-key"]) as client:
         for name in "abcde":
             client.credentials.create(name, "ada", "correct horse")

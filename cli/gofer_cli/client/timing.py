@@ -6,19 +6,18 @@ from zoneinfo import ZoneInfo
 
 import tzlocal
 
-from gofer import Firing, Gofer, Schedule
-from gofer.schedules import Settings
+from gofer import Firing, Gofer, Schedule, ScheduleSettings
 from gofer_cli.failure import Invalid
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _SPAN = re.compile(r"(\d{1,9}) ?(d|days?|h|hours?|m|min|minutes?|s|seconds?)")
 
 
-def settings(cron: str, every: str, at: str, zone: str) -> Settings:
+def settings(cron: str, every: str, at: str, zone: str) -> ScheduleSettings:
     if bool(cron) == bool(every or at):
         raise Invalid("Give --cron, or --every, or --at.")
     moment = _moment(at, zone) if at else None
-    return Settings(
+    return ScheduleSettings(
         timezone=zone,
         cron_expression=cron or None,
         interval_seconds=_seconds(every) if every else None,

@@ -63,14 +63,14 @@ def update(
     as_json: AsJson = False,
 ) -> None:
     """Change a schedule. What isn't given stays as it is."""
-    from gofer.schedules import Settings
+    from gofer import ScheduleSettings
     from gofer_cli.client import agent_inputs, open_client, timing
 
     with open_client() as client:
         agent_id, schedule_id = timing.find(client, schedule)
         old = client.schedules.get(agent_id, schedule_id)
         given = agent_inputs.gather(client, client.agents.get(agent_id), pairs or [], inputs)
-        settings = Settings(**old.model_dump(include=set(Settings.__annotations__)))  # type: ignore[typeddict-item]
+        settings = ScheduleSettings(**old.model_dump(include=set(ScheduleSettings.__annotations__)))  # type: ignore[typeddict-item]
         settings["timezone"], settings["name"] = timezone or old.timezone, name or old.name
         settings["parameters"] = old.parameters | given
         if cron or every or at:

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, computed_field
 
-from gofer.models import Evidence, Usage
+from gofer import Evidence, Usage
 from gofer_cli.eval.suite import Verdict
 
 

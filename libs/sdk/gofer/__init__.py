@@ -1,38 +1,86 @@
 """The Python client for Gofer."""
 
-from gofer.browsers import BrowserOptions, BrowserProfile, BrowserSession
-from gofer.client import Gofer
-from gofer.errors import GoferError
-from gofer.models import (
+from gofer.aio.client import AsyncGofer
+from gofer.aio.operator import AsyncOperator
+from gofer.errors import (
+    AccessError,
+    BudgetError,
+    ConflictError,
+    GoferError,
+    InvalidError,
+    NotFoundError,
+    RateLimitError,
+    RunError,
+    ServerError,
+    SignatureError,
+    UnreachableError,
+    WaitTimeoutError,
+)
+from gofer.models.agents import (
     Agent,
+    Conversation,
+    Fault,
+    Folder,
+    ImportedCurl,
+    Remark,
+    SavedAgent,
+    Tag,
+    Verdict,
+)
+from gofer.models.browsers import BrowserProfile, BrowserSession
+from gofer.models.credentials import Credential, Login, Vault
+from gofer.models.options import BrowserOptions, Budget, RunOptions
+from gofer.models.organization import (
+    ApiKey,
+    Cap,
+    DayOfUsage,
+    Invitation,
+    IssuedKey,
+    Member,
+    ModelStatus,
+    NewApiKey,
+)
+from gofer.models.routines import Routine, Taught
+from gofer.models.runs import (
+    AgentRunSummary,
     Artifact,
     BlockRun,
-    Credential,
     DownloadedFile,
     Event,
     Evidence,
-    Fault,
-    Folder,
     MappedError,
     Pause,
-    Routine,
     Run,
     RunSummary,
-    SavedAgent,
+    Savings,
     TimelineItem,
     Usage,
-    Verdict,
 )
-from gofer.schedules import Firing, Schedule
+from gofer.models.schedules import Firing, Schedule, ScheduleSettings
+from gofer.models.webhooks import Delivery, Resent
+from gofer.sync.client import Gofer
+from gofer.sync.operator import Operator
 
 __all__ = [
+    "AccessError",
     "Agent",
+    "AgentRunSummary",
+    "ApiKey",
     "Artifact",
+    "AsyncGofer",
+    "AsyncOperator",
     "BlockRun",
     "BrowserOptions",
     "BrowserProfile",
     "BrowserSession",
+    "Budget",
+    "BudgetError",
+    "Cap",
+    "ConflictError",
+    "Conversation",
     "Credential",
+    "DayOfUsage",
+    "Delivery",
     "DownloadedFile",
     "Event",
     "Evidence",
@@ -41,14 +89,38 @@ __all__ = [
     "Folder",
     "Gofer",
     "GoferError",
+    "ImportedCurl",
+    "InvalidError",
+    "Invitation",
+    "IssuedKey",
+    "Login",
     "MappedError",
+    "Member",
+    "ModelStatus",
+    "NewApiKey",
+    "NotFoundError",
+    "Operator",
     "Pause",
+    "RateLimitError",
+    "Remark",
+    "Resent",
     "Routine",
     "Run",
+    "RunError",
+    "RunOptions",
     "RunSummary",
     "SavedAgent",
+    "Savings",
     "Schedule",
+    "ScheduleSettings",
+    "ServerError",
+    "SignatureError",
+    "Tag",
+    "Taught",
     "TimelineItem",
+    "UnreachableError",
     "Usage",
+    "Vault",
     "Verdict",
+    "WaitTimeoutError",
 ]

@@ -1,16 +1,15 @@
+# Generated from gofer/aio/credentials.py by `make sdk`. Do not edit.
 """Logins, cards and secrets that runs may use."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from gofer.models import Credential
-from gofer.transport import Transport, segment
+from gofer.models.credentials import Credential
+from gofer.sync.transport import Resource
+from gofer.wire import segment
 
 
-class Credentials:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
+class Credentials(Resource):
     def create(
         self,
         name: str,
@@ -86,10 +85,15 @@ class Credentials:
     def push_code(self, identifier: str, content: str) -> str:
         """Hands a code, or the message that holds one, to the run that waits. Returns its id."""
         body = {"totp_identifier": identifier, "content": content}
-        return str(self._transport.request("POST", "/credentials/totp", json=body)["totp_code_id"])
+        reply = self._transport.request("POST", "/credentials/totp", json=body)
+        return str(reply["totp_code_id"])
 
     def list(self) -> list[Credential]:
-        return [Credential(**item) for item in self._transport.pages("/credentials")]
+        return self._transport.every(Credential, "/credentials")
+
+    def get(self, credential_id: str) -> Credential:
+        path = f"/credentials/{segment(credential_id)}"
+        return Credential(**self._transport.request("GET", path))
 
     def delete(self, credential_id: str) -> None:
         self._transport.request("POST", f"/credentials/{segment(credential_id)}/delete")

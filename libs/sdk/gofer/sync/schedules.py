@@ -1,66 +1,25 @@
+# Generated from gofer/aio/schedules.py by `make sdk`. Do not edit.
 """Runs that start by the clock."""
 
 import builtins
-from collections.abc import Mapping
-from datetime import datetime
 from itertools import count
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
-from pydantic_core import to_jsonable_python
-
-from gofer.models import Model
-from gofer.transport import Transport, segment
-
-
-class Firing(Model):
-    due_at: datetime
-    outcome: str  # "started", "skipped", "missed" or "failed"
-    reason: str | None
-    run_id: str | None
+from gofer.models.schedules import Firing, Schedule, ScheduleSettings
+from gofer.sync.transport import Resource
+from gofer.wire import segment
 
 
-class Schedule(Model):
-    workflow_schedule_id: str
-    workflow_permanent_id: str
-    workflow_title: str | None = None  # in lists
-    name: str | None
-    description: str | None
-    parameters: dict[str, Any]
-    timezone: str
-    cron_expression: str | None
-    interval_seconds: int | None
-    first_fire_at: datetime | None
-    run_at: datetime | None
-    enabled: bool
-    dispatch_status: str | None
-    next_run: datetime | None
-    next_runs: list[datetime] = []  # not in lists
-    last_firing: Firing | None
-
-
-class Settings(TypedDict, total=False):
-    timezone: str
-    cron_expression: str | None
-    interval_seconds: int | None
-    first_fire_at: datetime | None
-    run_at: datetime | None
-    enabled: bool
-    parameters: Mapping[str, Any]
-    name: str | None
-    description: str | None
-
-
-class Schedules:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
-    def create(self, agent_id: str, **settings: Unpack[Settings]) -> Schedule:
+class Schedules(Resource):
+    def create(self, agent_id: str, **settings: Unpack[ScheduleSettings]) -> Schedule:
         """Give a `timezone`, and one of `cron_expression`, `interval_seconds` and `run_at`."""
-        return self._one("POST", _path(agent_id), json=to_jsonable_python(settings))
+        return self._one("POST", _path(agent_id), json=settings)
 
-    def update(self, agent_id: str, schedule_id: str, **settings: Unpack[Settings]) -> Schedule:
+    def update(
+        self, agent_id: str, schedule_id: str, **settings: Unpack[ScheduleSettings]
+    ) -> Schedule:
         """Replaces all of its settings."""
-        return self._one("PUT", _path(agent_id, schedule_id), json=to_jsonable_python(settings))
+        return self._one("PUT", _path(agent_id, schedule_id), json=settings)
 
     def get(self, agent_id: str, schedule_id: str) -> Schedule:
         return self._one("GET", _path(agent_id, schedule_id))
@@ -74,6 +33,10 @@ class Schedules:
             if page * reply["page_size"] >= reply["total_count"]:
                 break
         return found
+
+    def of_agent(self, agent_id: str) -> builtins.list[Schedule]:
+        reply = self._transport.request("GET", _path(agent_id))
+        return [Schedule(**item) for item in reply["schedules"]]
 
     def firings(self, agent_id: str, schedule_id: str, limit: int = 100) -> builtins.list[Firing]:
         """Newest first."""

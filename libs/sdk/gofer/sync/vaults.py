@@ -1,19 +1,12 @@
+# Generated from gofer/aio/vaults.py by `make sdk`. Do not edit.
 """Connections to outside vaults."""
 
-from gofer.models import Model
-from gofer.transport import Transport, segment
+from gofer.models.credentials import Vault
+from gofer.sync.transport import Resource
+from gofer.wire import segment
 
 
-class Vault(Model):
-    vault_id: str
-    vault_type: str
-    settings: dict[str, str]  # those that are no secret
-
-
-class Vaults:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
+class Vaults(Resource):
     def connect(self, vault_type: str, **settings: str) -> Vault:
         """Replaces the organization's connection of that type."""
         body = {"vault_type": vault_type, **settings}

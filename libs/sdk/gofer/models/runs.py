@@ -1,13 +1,16 @@
-"""What the API returns."""
+"""Runs, and what they leave behind."""
 
 from datetime import datetime
-from typing import Any
+from typing import Any, Generic, cast
 
-from pydantic import BaseModel
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+from typing_extensions import TypeVar
 
+from gofer.errors import RunError
+from gofer.models.base import Model
 
-class Model(BaseModel, extra="allow"):
-    """Fields that this client doesn't know are kept."""
+T = TypeVar("T", default=Any)
 
 
 class DownloadedFile(Model):
@@ -74,8 +77,8 @@ class RunSummary(Model):
     finished_at: datetime | None
 
 
-class Run(RunSummary):
-    output: Any
+class Run(RunSummary, Generic[T]):
+    output: Any  # as JSON; see `result`
     attempt: int
     rerun_of: str | None
     pauses: list[Pause]  # the open ones
@@ -93,6 +96,16 @@ class Run(RunSummary):
     untraced: list[str]  # the places in the output whose values stood on no page
     usage: Usage
     savings: Savings
+    _schema: Any = None
+
+    @property
+    def result(self) -> T:
+        """The output, as the type that was given as `schema`. Raises unless the run completed."""
+        if self.status != "completed":
+            raise RunError(self)
+        if self._schema is None:
+            return cast(T, self.output)
+        return cast(T, TypeAdapter(self._schema).validate_json(to_json(self.output)))
 
 
 class BlockRun(Model):
@@ -140,76 +153,12 @@ class Artifact(Model):
     signed_url: str
 
 
-class Fault(Model):
-    place: str = ""
-    line: int | None = None
-    message: str
-    suggestion: str | None = None
-
-
-class Verdict(Model):
-    valid: bool
-    faults: list[Fault]
-    warnings: list[Fault]
-
-
-class Agent(Model):
-    agent_id: str
-    title: str
-    version: int
-    folder_id: str | None
-    tags: list[str]
-    workflow_definition: dict[str, Any]
-    modified_at: datetime
-
-    @property
-    def input_types(self) -> dict[str, str]:
-        return {
-            parameter["key"]: parameter["workflow_parameter_type"]
-            for parameter in self.workflow_definition["parameters"]
-            if parameter["parameter_type"] == "workflow"
-        }
-
-
-class SavedAgent(Agent):
-    warnings: list[Fault]
-    changed: bool
-
-
-class Folder(Model):
-    folder_id: str
-    title: str
-    description: str | None
-    workflow_count: int
-
-
-class Login(Model):
-    """What may be shown of a credential: a username, a card's last digits, a secret's label."""
-
-    username: str | None = None
-    totp_type: str | None = None
-    totp_identifier: str | None = None
-    totp_inbox: dict[str, Any] | None = None
-    passkey_rp_id: str | None = None
-    secret_label: str | None = None
-    last_four: str | None = None
-    brand: str | None = None
-
-
-class Credential(Model):
-    credential_id: str
-    name: str
-    credential_type: str
-    credential: Login
-    origins: list[str]
-
-
-class Routine(Model):
-    routine_id: str
-    version: int
+class AgentRunSummary(Model):
+    workflow_run_id: str
+    workflow_permanent_id: str | None
+    workflow_title: str
     status: str
-    pinned: bool
-    held_because: str | None
-    goal: str
-    url: str | None
-    step_count: int
+    failure_reason: str | None
+    errors: list[MappedError]
+    created_at: datetime
+    finished_at: datetime | None

@@ -1,25 +1,25 @@
+# Generated from gofer/aio/routines.py by `make sdk`. Do not edit.
 """What runs have learned."""
 
 import builtins
+from collections.abc import Iterator
 from typing import Any
 
-from gofer.models import Model, Routine
-from gofer.transport import Transport, segment
+from gofer.models.routines import Routine, Taught
+from gofer.sync.transport import Resource
+from gofer.wire import segment
 
 
-class Taught(Model):
-    routine: Routine
-    credential_ids: list[str]  # made of the passwords that were typed
-    steps: list[str]
-
-
-class Routines:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
+class Routines(Resource):
     def list(self) -> builtins.list[Routine]:
         """Every version, newest first."""
-        return [Routine(**item) for item in self._transport.pages("/routines")]
+        return self._transport.every(Routine, "/routines")
+
+    def iterate(self) -> Iterator[Routine]:
+        return self._transport.each(Routine, "/routines")
+
+    def versions(self, routine_id: str) -> builtins.list[Routine]:
+        return self._transport.every(Routine, f"/routines/{segment(routine_id)}/versions")
 
     def document(self, routine_id: str) -> dict[str, Any]:
         """The portable form, which `import_document` takes."""
@@ -28,7 +28,7 @@ class Routines:
     def script(self, routine_id: str) -> str:
         """A standalone Playwright script in Python."""
         with self._transport.stream("GET", f"/routines/{segment(routine_id)}/script") as reply:
-            return reply.read().decode()
+            return (reply.read()).decode()
 
     def import_document(self, document: dict[str, Any], url: str | None = None) -> Routine:
         """`url` replaces the start page, to use the routine on another host."""
@@ -42,7 +42,8 @@ class Routines:
     def diff(self, routine_id: str, against: str = "") -> builtins.list[str]:
         """Unset, `against` is the active version or, for that itself, the one before."""
         path = f"/routines/{segment(routine_id)}/diff"
-        return [*self._transport.request("GET", path, params={"against": against})["lines"]]
+        reply = self._transport.request("GET", path, params={"against": against})
+        return [*reply["lines"]]
 
     def approve(self, routine_id: str) -> Routine:
         return self._change(routine_id, "approve")
@@ -58,6 +59,9 @@ class Routines:
         """Record what a person does in the session's live view, from the page that it is on."""
         path = f"/browser_sessions/{segment(session_id)}/teaching"
         self._transport.request("POST", path, json={"goal": goal})
+
+    def discard_teaching(self, session_id: str) -> None:
+        self._transport.request("DELETE", f"/browser_sessions/{segment(session_id)}/teaching")
 
     def save_teaching(self, session_id: str, evidence: str | None = None) -> Taught:
         """`evidence` is text that the page now shows, and that proves success."""

@@ -1,49 +1,16 @@
+# Generated from gofer/aio/browsers.py by `make sdk`. Do not edit.
 """Browser sessions, which stay open between runs, and profiles, which runs start from."""
 
 import builtins
-from collections.abc import Mapping
-from datetime import datetime
-from typing import TypedDict
+from collections.abc import Iterator
 
-from gofer.models import Model
-from gofer.transport import Transport, segment
-
-ProxyLocation = str | Mapping[str, str]
+from gofer.models.browsers import BrowserProfile, BrowserSession
+from gofer.models.options import ProxyLocation
+from gofer.sync.transport import Resource
+from gofer.wire import segment
 
 
-class BrowserOptions(TypedDict, total=False):
-    """Which browser a run uses."""
-
-    browser_session_id: str | None
-    browser_profile_id: str | None
-    browser_address: str | None
-    cdp_connect_headers: Mapping[str, str] | None
-    extra_http_headers: Mapping[str, str] | None
-    proxy_location: ProxyLocation | None
-
-
-class BrowserSession(Model):
-    browser_session_id: str
-    status: str
-    runnable_id: str | None  # the run that is using it
-    browser_address: str | None  # for CDP clients, with the header x-api-key
-    app_url: str | None  # the live view
-    browser_profile_id: str | None
-    expires_at: datetime
-
-
-class BrowserProfile(Model):
-    browser_profile_id: str
-    name: str
-    description: str | None
-    workflow_permanent_id: str | None  # the agent that keeps it for itself
-    saved_at: datetime | None
-
-
-class Sessions:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
+class Sessions(Resource):
     def create(
         self,
         *,
@@ -64,8 +31,12 @@ class Sessions:
         return BrowserSession(**self._transport.request("POST", "/browser_sessions", json=body))
 
     def list(self, include_ended: bool = False) -> builtins.list[BrowserSession]:
-        items = self._transport.pages("/browser_sessions", include_ended=include_ended)
-        return [BrowserSession(**item) for item in items]
+        return [session for session in self.iterate(include_ended)]
+
+    def iterate(self, include_ended: bool = False) -> Iterator[BrowserSession]:
+        return self._transport.each(
+            BrowserSession, "/browser_sessions", include_ended=include_ended
+        )
 
     def get(self, session_id: str) -> BrowserSession:
         return self._ask("GET", session_id)
@@ -91,10 +62,7 @@ class Sessions:
         return BrowserSession(**self._transport.request(method, path, json=body))
 
 
-class Profiles:
-    def __init__(self, transport: Transport) -> None:
-        self._transport = transport
-
+class Profiles(Resource):
     def create(
         self,
         name: str,
@@ -109,7 +77,7 @@ class Profiles:
         return BrowserProfile(**self._transport.request("POST", "/browser_profiles", json=body))
 
     def list(self) -> builtins.list[BrowserProfile]:
-        return [BrowserProfile(**item) for item in self._transport.pages("/browser_profiles")]
+        return self._transport.every(BrowserProfile, "/browser_profiles")
 
     def get(self, profile_id: str) -> BrowserProfile:
         return BrowserProfile(**self._transport.request("GET", _path(profile_id)))

@@ -1,0 +1,1 @@
+"""What the API takes and returns. All of it is exported by `gofer`."""

@@ -1,0 +1,1 @@
+# Generated from gofer/aio/__init__.py by `make sdk`. Do not edit.

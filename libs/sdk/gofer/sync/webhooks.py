@@ -1,0 +1,18 @@
+# Generated from gofer/aio/webhooks.py by `make sdk`. Do not edit.
+"""What Gofer has sent to the organization's receivers."""
+
+from gofer.models.webhooks import Delivery, Resent
+from gofer.sync.transport import Resource
+from gofer.wire import segment
+
+
+class Webhooks(Resource):
+    def of_run(self, run_id: str) -> list[Delivery]:
+        """Oldest first."""
+        items = self._transport.request("GET", f"/runs/{segment(run_id)}/webhook_attempts")
+        return [Delivery(**item) for item in items]
+
+    def send(self, run_id: str, url: str | None = None) -> Resent:
+        """A final run's webhook once more, to its own address or to another."""
+        path = f"/runs/{segment(run_id)}/retry_webhook"
+        return Resent(**self._transport.request("POST", path, json={"webhook_url": url}))
