@@ -30,7 +30,10 @@ def generate() -> dict[str, str]:
             for pattern, replacement in REWRITES.items():
                 text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
             Path(folder, source.name).write_text(HEADER.format(source.name) + text)
-        for command in (["check", "--fix-only", "--select", "I,C4,F401,UP034"], ["format"]):
+        for command in (
+            ["check", "--fix-only", "--unsafe-fixes", "--select", "I,C4,F401,UP034"],
+            ["format"],
+        ):
             ruff = [sys.executable, "-m", "ruff", *command, "--quiet", "--no-cache"]
             ruff += ["--config", "pyproject.toml", folder]
             subprocess.run(ruff, check=True, cwd=PACKAGE.parents[2])

@@ -45,7 +45,7 @@ class Agents(Resource):
         self, search: str = "", tags: Sequence[str] = (), folder_id: str = ""
     ) -> builtins.list[Agent]:
         """The latest version of each. A tag is `label`, `key:value` or `key:*`."""
-        return [agent for agent in self.iterate(search, tags, folder_id)]
+        return list(self.iterate(search, tags, folder_id))
 
     def iterate(
         self, search: str = "", tags: Sequence[str] = (), folder_id: str = ""

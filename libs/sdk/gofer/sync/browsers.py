@@ -31,7 +31,7 @@ class Sessions(Resource):
         return BrowserSession(**self._transport.request("POST", "/browser_sessions", json=body))
 
     def list(self, include_ended: bool = False) -> builtins.list[BrowserSession]:
-        return [session for session in self.iterate(include_ended)]
+        return list(self.iterate(include_ended))
 
     def iterate(self, include_ended: bool = False) -> Iterator[BrowserSession]:
         return self._transport.each(

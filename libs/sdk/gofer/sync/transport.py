@@ -84,7 +84,7 @@ class Transport:
                 return
 
     def every(self, model: type[M], path: str, **filters: Any) -> list[M]:
-        return [item for item in self.each(model, path, **filters)]
+        return list(self.each(model, path, **filters))
 
     def _send(
         self, method: str, path: str, whole: bool, retries: int | None = None, **options: Any
