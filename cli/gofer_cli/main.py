@@ -26,6 +26,7 @@ from gofer_cli.commands import (
     stack,
     studio,
     vault,
+    webhooks,
 )
 from gofer_cli.failure import PREFIX, Failure, Invalid, from_api, notice
 
@@ -55,6 +56,7 @@ app.add_typer(credentials.app, name="credentials")
 app.add_typer(sessions.app, name="sessions")
 app.add_typer(profiles.app, name="profiles")
 app.add_typer(vault.app, name="vault")
+app.add_typer(webhooks.app, name="webhooks")
 app.add_typer(config.app, name="config")
 app.add_typer(budget.app, name="budget")
 app.add_typer(evaluate.app, name="eval")

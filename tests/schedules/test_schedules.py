@@ -6,6 +6,7 @@ import pytest
 from sqlmodel import update
 from temporalio.service import RPCError
 
+from gofer import verify_webhook
 from gofer_common import temporal
 from gofer_common.platform import connect
 from gofer_common.tables import Schedule, now
@@ -103,11 +104,19 @@ async def test_a_firing_that_cannot_start_says_why(api, site, firings):
     made = Scheduled(api, site, interval_seconds=3600)
     definition = {"parameters": [parameter("other")], "blocks": [block("wait", "w", wait_sec=1)]}
     changed = {"title": "Test", "workflow_definition": definition}
+    changed["webhook_callback_url"], site["POST /hook"] = f"{site.url}/hook", "Thanks"
     api.post(f"/v1/agents/{made.agent}", json={"json_definition": changed})
     await made.was_due(firings, timedelta(minutes=1))
     [listed] = api.get("/v1/schedules").json()["schedules"]
     assert listed["last_firing"]["outcome"] == "failed"
     assert "Input other: it is missing" in listed["last_firing"]["reason"]
+
+    [delivery] = wait_for(lambda: api.get("/v1/webhooks/deliveries").json(), "the webhook")
+    api.post(f"/v1/webhooks/deliveries/{delivery['delivery_id']}/redeliver")
+    secret = api.get("/v1/webhooks/secret").json()["secret"]
+    told, again = (verify_webhook(r.body, r.headers, secret) for r in site.received("/hook"))
+    assert (told.type, told.failure_reason) == ("schedule.failed", listed["last_firing"]["reason"])
+    assert (told.workflow_schedule_id, again) == (listed["workflow_schedule_id"], told)
 
 
 def test_what_is_refused(stack, api, site):

@@ -1,6 +1,7 @@
-"""One attempt to deliver a run's signed webhook."""
+"""One attempt to deliver a signed webhook."""
 
 import asyncio
+import hashlib
 import re
 import time
 from contextlib import AsyncExitStack
@@ -16,7 +17,7 @@ from gofer_common.egress.client import guarded_client
 from gofer_common.errors import GoferError, UnavailableError, UnreachableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
-from gofer_common.tables import Run, WebhookAttempt
+from gofer_common.tables import Firing, Run, Schedule, WebhookAttempt
 
 TIMEOUT_S = 20
 _RETRIED_STATUSES = (403, 408, 425, 429)
@@ -30,11 +31,18 @@ _TOKENS = re.compile(
 
 @dataclass
 class Delivery:
+    attempt: WebhookAttempt
     payload: bytes = field(repr=False)
-    headers: dict[str, str] = field(repr=False)
-    status_code: int | None = None
-    error: str | None = None
+    headers: dict[str, str] = field(default_factory=dict, repr=False)
     retryable: bool = False
+
+    @property
+    def status_code(self) -> int | None:
+        return self.attempt.status_code
+
+    @property
+    def error(self) -> str | None:
+        return self.attempt.error
 
     @property
     def ok(self) -> bool:
@@ -43,35 +51,63 @@ class Delivery:
 
 async def deliver(platform: Platform, run: Run, url: str) -> Delivery:
     """A failure to sign or send is in the result, and in the recorded attempt; it isn't raised."""
-    delivery = Delivery(await _payload(platform, run), {})
+    view = await run_view.load(platform, run)
+    kind = "finished" if run.finished_at else "retrying" if run.retry_pending else "paused"
+    news = [run.id, str(run.attempt), *(pause.pause_id for pause in view.pauses)]
+    attempt = _attempt(run.org_id, url, f"run.{kind}", news)
+    attempt.run_id = run.id
+    payload = await _payload(platform, run, view, f"run.{kind}")
+    return await _send(platform, run, Delivery(attempt, payload))
+
+
+async def announce_failure(platform: Platform, firing: Firing, url: str) -> Delivery:
+    """Of a firing that could start no run."""
+    schedule = await platform.db.get(Schedule, firing.org_id, firing.schedule_id, "schedule")
+    attempt = _attempt(firing.org_id, url, "schedule.failed", [firing.id])
+    attempt.firing_id = firing.id
+    body = {
+        "type": attempt.type,
+        "workflow_schedule_id": schedule.id,
+        "workflow_id": schedule.agent_id,
+        "scheduled_for": firing.due_at,
+        "run_id": None,
+        "status": "failed",
+        "failure_reason": firing.reason,
+    }
+    return await _send(platform, schedule, Delivery(attempt, to_json(body)))
+
+
+def _attempt(org_id: str, url: str, kind: str, news: list[str]) -> WebhookAttempt:
+    """The same news has the same message id, however often it is sent."""
+    message_id = "msg_" + hashlib.sha256(" ".join([kind, *news]).encode()).hexdigest()[:32]
+    return WebhookAttempt(
+        id=new_id("wha"), org_id=org_id, url=url, type=kind, message_id=message_id
+    )
+
+
+async def _send(platform: Platform, sender: Run | Schedule, delivery: Delivery) -> Delivery:
+    attempt, began = delivery.attempt, time.monotonic()
     try:
-        delivery.headers = await signed_headers(platform, run, delivery.payload)
-        status = delivery.status_code = await _post(platform, url, delivery)
+        delivery.headers = await signed_headers(
+            platform, sender, delivery.payload, attempt.message_id
+        )
+        status = attempt.status_code = await _post(platform, attempt.url, delivery)
     except GoferError as error:
-        delivery.error = str(error)
+        attempt.error = str(error)
         delivery.retryable = isinstance(error, UnreachableError | UnavailableError)
     else:
         if not httpx.codes.is_success(status):
             hint = " Redirects are not followed." if httpx.codes.is_redirect(status) else ""
-            delivery.error = f"The webhook's receiver answered {status}.{hint}"
+            attempt.error = f"The webhook's receiver answered {status}.{hint}"
             delivery.retryable = status in _RETRIED_STATUSES or status >= 500
-    await platform.db.add(
-        WebhookAttempt(
-            id=new_id("wha"),
-            org_id=run.org_id,
-            run_id=run.id,
-            url=url,
-            status_code=delivery.status_code,
-            error=delivery.error,
-        )
-    )
+    attempt.duration_ms = round((time.monotonic() - began) * 1000)
+    await platform.db.add(attempt)
     return delivery
 
 
-async def _payload(platform: Platform, run: Run) -> bytes:
-    view = await run_view.load(platform, run)
+async def _payload(platform: Platform, run: Run, view: run_view.RunView, kind: str) -> bytes:
     output = await run_view.output_json(platform.store, run.output)
-    body: dict[str, Any] = view.model_dump(exclude={"output"})
+    body: dict[str, Any] = {"type": kind} | view.model_dump(exclude={"output"})
     body["downloaded_file_urls"] = [file.url for file in view.downloaded_files]
     if run.agent_id:
         body |= {
@@ -100,20 +136,29 @@ def _whole_floats_as_integers(document: bytes) -> bytes:
     return _TOKENS.sub(rewritten, document)
 
 
-async def signed_headers(platform: Platform, run: Run, payload: bytes) -> dict[str, str]:
-    request = vault.Sign(org_id=run.org_id, api_key_id=run.api_key_id or "")
+async def signed_headers(
+    platform: Platform, sender: Run | Schedule, payload: bytes, message_id: str | None = None
+) -> dict[str, str]:
+    """Skyvern's, keyed by the API key, and those of Standard Webhooks."""
+    message_id, sent_at = message_id or new_id("msg"), str(int(time.time()))
+    request = vault.Sign(
+        org_id=sender.org_id, api_key_id=sender.api_key_id or "", heading=f"{message_id}.{sent_at}."
+    )
     async with AsyncExitStack() as stack:
         if len(payload) <= _SIGNED_INLINE_BYTES:
             request.body = payload.decode()
         else:
-            request.body_key = f"{run.org_id}/{run.id}/{new_id('webhook')}"
+            request.body_key = f"{sender.org_id}/{sender.id}/{new_id('webhook')}"
             await platform.store.write(request.body_key, payload)
             stack.push_async_callback(platform.store.delete, request.body_key)
         signature = await platform.bus.call(vault.SIGN, request)
     return {
         "content-type": "application/json",
         "x-skyvern-signature": signature.hex,
-        "x-skyvern-timestamp": str(int(time.time())),
+        "x-skyvern-timestamp": sent_at,
+        "webhook-id": message_id,
+        "webhook-timestamp": sent_at,
+        "webhook-signature": signature.standard,
     }
 
 

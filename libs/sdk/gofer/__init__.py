@@ -57,7 +57,8 @@ from gofer.models.runs import (
     Usage,
 )
 from gofer.models.schedules import Firing, Schedule, ScheduleSettings
-from gofer.models.webhooks import Delivery, Resent
+from gofer.models.webhooks import Delivery, Resent, Webhook, WebhookSecret
+from gofer.signatures import verify_webhook
 from gofer.sync.client import Gofer
 from gofer.sync.operator import Operator
 
@@ -123,4 +124,7 @@ __all__ = [
     "Vault",
     "Verdict",
     "WaitTimeoutError",
+    "Webhook",
+    "WebhookSecret",
+    "verify_webhook",
 ]

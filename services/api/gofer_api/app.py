@@ -24,6 +24,7 @@ from gofer_api import (
     studio,
     usage,
     vaults,
+    webhooks,
 )
 from gofer_api.agents import trials
 from gofer_api.browsers import live_page
@@ -40,11 +41,12 @@ from gofer_api.runs import (
     stream,
     tasks,
     timeline,
-    webhooks,
 )
+from gofer_api.runs import webhooks as run_webhooks
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
 _OF_AGENTS = (errands, vaults, schedules, agents, browsers, again, pauses, helpers)
+_OF_CLIENTS = (run_webhooks,)
 _OF_STUDIO = (trials, copilot, members, keys, model_setup, usage)
 
 
@@ -69,7 +71,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(budgets.operator_router)
     app.include_router(pause_page.router)
     app.include_router(live_page.router)
-    for resource in (*_V1, *_OF_AGENTS, *_OF_STUDIO, budgets, scripts):
+    for resource in (*_V1, *_OF_AGENTS, *_OF_CLIENTS, *_OF_STUDIO, budgets, scripts):
         app.include_router(resource.router, prefix="/v1")
     studio.serve_from(app)
     return app

@@ -4,10 +4,13 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
+from gofer_api.runs import idempotency
 from gofer_common.errors import GoferError
 
 
 def add_handlers(app: FastAPI) -> None:
+    app.add_exception_handler(idempotency.RepeatedError, idempotency.answer_again)
+
     @app.exception_handler(GoferError)
     async def known(_: Request, error: GoferError) -> JSONResponse:
         key = "error" if error.http_status == 500 else "detail"

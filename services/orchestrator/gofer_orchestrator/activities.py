@@ -40,7 +40,7 @@ async def _heartbeating() -> AsyncIterator[None]:
         beating.cancel()
 
 
-def _try_again(message: str) -> ApplicationError:
+def try_again(message: str) -> ApplicationError:
     """An expected failure, which Temporal retries without logging a traceback."""
     return ApplicationError(message, category=ApplicationErrorCategory.BENIGN)
 
@@ -66,7 +66,7 @@ class Activities:
                 async with _heartbeating():
                     return await self._runner.run(call)
             except GoferError as error:
-                raise _try_again(str(error)) from None
+                raise try_again(str(error)) from None
 
     @activity.defn
     async def copilot_step(self, ref: TurnRef) -> float | None:
@@ -74,7 +74,7 @@ class Activities:
             async with _heartbeating():
                 return await step.take(self._platform, self._client, ref)
         except GoferError as error:
-            raise _try_again(str(error)) from None
+            raise try_again(str(error)) from None
 
     @activity.defn
     async def close_browser(self, ref: RunRef) -> None:
@@ -97,4 +97,4 @@ class Activities:
             run = await self._platform.db.get(Run, ref.org_id, ref.run_id, "run")
             delivery = await webhooks.deliver(self._platform, run, run.webhook_url or "")
             if delivery.retryable:
-                raise _try_again(delivery.error or "")
+                raise try_again(delivery.error or "")

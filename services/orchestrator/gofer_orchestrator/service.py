@@ -14,6 +14,7 @@ from gofer_orchestrator.copilot.workflow import CopilotWorkflow
 from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.sandbox.jail import Jails
+from gofer_orchestrator.schedules.announcing import Announcer, AnnounceWorkflow
 from gofer_orchestrator.schedules.firing import FireWorkflow, Firings
 from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
@@ -26,7 +27,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
-        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow, CopilotWorkflow],
+        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow, AnnounceWorkflow, CopilotWorkflow],
         activities=[
             activities.begin_run,
             activities.run_block,
@@ -36,6 +37,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             activities.finish_run,
             activities.deliver_webhook,
             Firings(platform, client).fire,
+            Announcer(platform).announce_firing,
         ],
         # The sandbox imports the module again for each run. Tests replay histories instead.
         workflow_runner=UnsandboxedWorkflowRunner(),

@@ -26,7 +26,7 @@ _BUGS = ["AssertionError", "AttributeError", "KeyError", "TypeError", "Validatio
 # Otherwise a block fails only while a part of Gofer is away. This bears two minutes of that.
 _RETRIES = RetryPolicy(timedelta(seconds=0.5), 2, timedelta(seconds=4), 32, _BUGS)
 # 2, 8 and 32 seconds, 2, 9 and 34 minutes, and then hourly: 12 attempts in some 6 hours.
-_WEBHOOK_RETRIES = RetryPolicy(timedelta(seconds=2), 4, timedelta(hours=1), 12)
+WEBHOOK_RETRIES = RetryPolicy(timedelta(seconds=2), 4, timedelta(hours=1), 12)
 _PATIENT = RetryPolicy(maximum_interval=timedelta(seconds=5), non_retryable_error_types=_BUGS)
 _BLOCK_TIME = timedelta(hours=9)  # the run's own deadline comes first
 _STEPS_PER_HISTORY = 200
@@ -265,7 +265,7 @@ async def _local(name: str, *args: Any, result_type: Any = None) -> Any:
 
 async def _end(ref: RunRef, failure: Failure | None) -> None:
     if await _local("finish_run", ref, failure):
-        await _deliver_webhook(ref, _WEBHOOK_RETRIES)
+        await _deliver_webhook(ref, WEBHOOK_RETRIES)
 
 
 async def _deliver_webhook(ref: RunRef, retries: RetryPolicy) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from typing import Any
 
 import hvac
@@ -49,6 +50,13 @@ class Safe:
     async def read_all(self, ref: SecretRef) -> dict[str, str]:
         found = await self._call(self._kv.read_secret_version, ref, raise_on_deleted_version=True)
         return dict(found["data"]["data"])
+
+    async def read_or_make(self, ref: SecretRef, value: str) -> dict[str, str]:
+        with suppress(NotFoundError):
+            return await self.read_all(ref)
+        with suppress(UnavailableError):  # another request may have made it first
+            await self.write(ref, {"value": value}, only_if_new=True)
+        return await self.read_all(ref)
 
     async def read(self, ref: SecretRef, field: str) -> str:
         fields = await self.read_all(ref)

@@ -1,29 +1,26 @@
 """The vault service: the only holder of a Vault token, and the judge of who may have a secret."""
 
-import hmac
 import secrets
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from gofer_common.bus import Message, Request
 from gofer_common.contracts import outside, vault
 from gofer_common.db import Database
-from gofer_common.errors import NotFoundError, RefusedError, UnavailableError
 from gofer_common.platform import Platform
-from gofer_common.store import Store
 from gofer_vault.grants import Grants
 from gofer_vault.outside.items import OutsideItems
 from gofer_vault.passkeys import Passkeys
 from gofer_vault.revealing import Revealer
 from gofer_vault.safe import Safe
+from gofer_vault.signing import Signer
 
 
 @dataclass(frozen=True)
 class Keeper:
     db: Database
     safe: Safe
-    store: Store
     grants: Grants
 
     async def seal(self, request: vault.Seal) -> Message:
@@ -43,29 +40,16 @@ class Keeper:
 
     async def data_key(self, request: Request) -> vault.Secret:
         ref = vault.SecretRef(org_id=request.org_id, kind="data_key", name="browser")
-        with suppress(NotFoundError):
-            return vault.Secret(value=await self.safe.read(ref, "value"))
-        with suppress(UnavailableError):  # another request may have made it first
-            await self.safe.write(ref, {"value": secrets.token_hex(32)}, only_if_new=True)
-        return vault.Secret(value=await self.safe.read(ref, "value"))
-
-    async def sign(self, request: vault.Sign) -> vault.Signature:
-        ref = vault.SecretRef(org_id=request.org_id, kind="api_key", name=request.api_key_id)
-        key = await self.safe.read(ref, "value")
-        signature = hmac.new(key.encode(), request.body.encode(), "sha256")
-        if request.body_key:
-            if not request.body_key.startswith(f"{request.org_id}/"):
-                raise RefusedError("The body to sign is not this organization's.")
-            async for chunk in self.store.stream(request.body_key):
-                signature.update(chunk)
-        return vault.Signature(hex=signature.hexdigest())
+        fields = await self.safe.read_or_make(ref, secrets.token_hex(32))
+        return vault.Secret(value=fields["value"])
 
 
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
     safe = Safe(platform.settings)
     revealer = Revealer(platform, safe)
-    keeper = Keeper(platform.db, safe, platform.store, revealer.grants)
+    keeper = Keeper(platform.db, safe, revealer.grants)
+    signer = Signer(safe, platform.store)
     passkeys = Passkeys(platform.db, safe, revealer.grants)
     items = OutsideItems(platform, safe)
     safe.outside = items.fields
@@ -84,7 +68,9 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.CONFIG_SECRET, keeper.config_secret),
             await bus.serve(vault.DATA_KEY, keeper.data_key),
             await bus.serve(outside.LOCATE, items.locate),
-            await bus.serve(vault.SIGN, keeper.sign),
+            await bus.serve(vault.SIGN, signer.sign),
+            await bus.serve(vault.WEBHOOK_SECRET, signer.secret),
+            await bus.serve(vault.ROTATE_WEBHOOK_SECRET, signer.rotate),
         ):
             stack.push_async_callback(leave)
         yield

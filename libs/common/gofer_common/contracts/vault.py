@@ -116,12 +116,23 @@ class Secret(Message):
 
 class Sign(Request):
     api_key_id: str
+    heading: str = ""  # what Standard Webhooks signs before the body
     body: str = ""
     body_key: str | None = None  # where the body is in the store, if it is too large for a message
 
 
 class Signature(Message):
     hex: str  # HMAC-SHA256 of the body, keyed by the API key
+    standard: str  # the header webhook-signature
+
+
+class WebhookSecret(Message):
+    secret: str = Field(repr=False)
+    previous_until: datetime | None  # until then, the secret before it signs too
+
+
+class RotateWebhookSecret(Request):
+    overlap_hours: int
 
 
 SEAL = Method("vault", "seal", Seal, Message)
@@ -135,5 +146,7 @@ PASSKEY = Method("vault", "passkey", OfCredential, HeldPasskey, timeout_s=60)
 ENROLL = Method("vault", "enroll", Enroll, Message)
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
 SIGN = Method("vault", "sign", Sign, Signature, timeout_s=30)
+WEBHOOK_SECRET = Method("vault", "webhook_secret", Request, WebhookSecret)
+ROTATE_WEBHOOK_SECRET = Method("vault", "rotate_webhook_secret", RotateWebhookSecret, WebhookSecret)
 # The organization's key for browser state at rest: 32 bytes, in hex.
 DATA_KEY = Method("vault", "data_key", Request, Secret)

@@ -14,6 +14,12 @@ class Run(Owned, table=True):
 
     __tablename__ = "runs"
     __table_args__ = (
+        Index(
+            "runs_by_idempotency_key",
+            *("org_id", "idempotency_key"),
+            unique=True,
+            postgresql_where=text("idempotency_key IS NOT NULL"),
+        ),
         Index("runs_by_org", "org_id", "id"),
         Index("runs_by_time", "org_id", "created_at", "id"),
         Index("runs_by_agent", "agent_id", "id"),
@@ -33,6 +39,8 @@ class Run(Owned, table=True):
     api_key_id: str | None = None  # signs the webhook
     webhook_url: str | None = None
     traceparent: str = ""
+    idempotency_key: str | None = None
+    request_digest: str | None = None  # of the request that came with that key
 
     agent_id: str | None = None
     agent_version_id: str | None = None
@@ -149,9 +157,19 @@ class Artifact(Owned, table=True):
     sha256: str
 
 
-class WebhookAttempt(OfRun, table=True):
-    __tablename__ = "webhook_attempts"
+class WebhookAttempt(Owned, table=True):
+    """Of a run's webhook, or of a failed firing's."""
 
+    __tablename__ = "webhook_attempts"
+    __table_args__ = (Index("webhook_attempts_by_org", "org_id", "id"),)
+
+    run_id: str | None = Field(default=None, foreign_key="runs.id", ondelete="CASCADE", index=True)
+    firing_id: str | None = Field(
+        default=None, foreign_key="firings.id", ondelete="CASCADE", index=True
+    )
+    message_id: str | None = Field(default=None, index=True)
+    type: str | None = None
+    duration_ms: int | None = None
     url: str
     status_code: int | None = None
     error: str | None = Field(default=None, sa_type=Prose)

@@ -14,7 +14,7 @@ from gofer_api.agents.access import NO_TEMPLATE, OwnAgent
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext, AppPlatform
-from gofer_api.runs import starting
+from gofer_api.runs import idempotency, starting
 from gofer_api.runs.reading import MatchingRuns
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Page
@@ -67,8 +67,8 @@ class AgentRunSummary(BaseModel):
     finished_at: datetime | None
 
 
-@starting_router.post("/agents")
-@starting_router.post("/workflows", include_in_schema=False)
+@starting_router.post("/agents", dependencies=idempotency.ONCE)
+@starting_router.post("/workflows", include_in_schema=False, dependencies=idempotency.ONCE)
 async def run_agent(
     body: AgentRunRequest,
     caller: Caller,

@@ -7,7 +7,7 @@ from gofer_api.agents.saving import AgentFile, sealed_draft
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext
-from gofer_api.runs import starting
+from gofer_api.runs import idempotency, starting
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Body
 from gofer_common import agent_runs
@@ -24,7 +24,7 @@ class TrialRequest(Body, Trial):
     browser_session_id: Short | None = None
 
 
-@router.post("/run/blocks")
+@router.post("/run/blocks", dependencies=idempotency.ONCE)
 async def run_blocks(
     body: TrialRequest, caller: Caller, context: AppContext, parent: starting.Traceparent = ""
 ) -> RunView:

@@ -6,7 +6,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppContext, Context
-from gofer_api.runs import starting
+from gofer_api.runs import idempotency, starting
 from gofer_api.runs.access import OwnRun
 from gofer_api.wire import with_older_path
 from gofer_common import agent_runs
@@ -19,7 +19,7 @@ router = APIRouter(tags=["runs"])
 _of_agents = APIRouter()
 
 
-@router.post("/runs/{run_id}/rerun")
+@router.post("/runs/{run_id}/rerun", dependencies=idempotency.ONCE)
 async def rerun(
     run: OwnRun, caller: Caller, context: AppContext, parent: starting.Traceparent = ""
 ) -> RunView:
@@ -35,7 +35,7 @@ async def rerun(
         return await _go_on(context, run, new)
 
 
-@_of_agents.post("/runs/{run_id}/retry")
+@_of_agents.post("/runs/{run_id}/retry", dependencies=idempotency.ONCE)
 async def retry_run(
     run: OwnRun, caller: Caller, context: AppContext, parent: starting.Traceparent = ""
 ) -> RunView:

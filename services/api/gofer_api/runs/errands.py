@@ -9,7 +9,7 @@ from gofer_api import credentials
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext, Context
-from gofer_api.runs import starting
+from gofer_api.runs import idempotency, starting
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.runs.task_request import MAX_PROMPT_CHARS, MAX_STEPS
 from gofer_api.wire import web_address
@@ -89,7 +89,7 @@ class DownloadRequest(Errand):
     max_steps_per_run: int = Field(10, ge=1, le=MAX_STEPS)
 
 
-@router.post("/login")
+@router.post("/login", dependencies=idempotency.ONCE)
 async def login(
     body: LoginRequest, caller: Caller, context: AppContext, parent: starting.Traceparent = ""
 ) -> RunView:
@@ -102,7 +102,7 @@ async def login(
     return await _queue(context, run, body, caller, parent)
 
 
-@router.post("/download_files")
+@router.post("/download_files", dependencies=idempotency.ONCE)
 async def download_files(
     body: DownloadRequest, caller: Caller, context: AppContext, parent: starting.Traceparent = ""
 ) -> RunView:

@@ -10,7 +10,7 @@ from fastapi import Header
 from temporalio.service import RPCError
 
 from gofer_api.context import Context
-from gofer_api.runs import webhooks
+from gofer_api.runs import idempotency, webhooks
 from gofer_common import run_view, temporal
 from gofer_common.run_view import RunView
 from gofer_common.tables import ApiKey, Run
@@ -28,6 +28,7 @@ def accepting(context: Context, name: str, run: Run, caller: ApiKey, parent: str
     """Make `run` the caller's, and begin its trace."""
     with context.platform.telemetry.span(name, parent, run_id=run.id, org_id=run.org_id):
         run.api_key_id, run.traceparent = caller.id, traceparent()
+        idempotency.mark(run)
         yield
 
 

@@ -9,7 +9,7 @@ from gofer_api import artifacts, credentials
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext
-from gofer_api.runs import starting
+from gofer_api.runs import idempotency, starting
 from gofer_api.runs.task_request import MAX_STEPS, RUN_TYPES, TaskRequest
 from gofer_common import data_schema
 from gofer_common.contracts.agent import (
@@ -30,7 +30,7 @@ _TITLE_CHARS = 120
 router = APIRouter(tags=["runs"])
 
 
-@router.post("/run/tasks")
+@router.post("/run/tasks", dependencies=idempotency.ONCE)
 async def run_task(
     body: TaskRequest,
     caller: Caller,

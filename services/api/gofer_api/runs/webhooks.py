@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import suppress
-from datetime import datetime
 
 import httpx
 from fastapi import APIRouter
@@ -11,6 +10,7 @@ from sqlmodel import col
 
 from gofer_api.context import AppPlatform
 from gofer_api.runs.access import OwnRun
+from gofer_api.webhooks import DeliveryView
 from gofer_api.wire import Body, web_address
 from gofer_common import webhooks
 from gofer_common.db import owned
@@ -39,13 +39,6 @@ class Retried(BaseModel):
     error: str | None
 
 
-class Attempt(BaseModel, from_attributes=True):
-    url: str
-    status_code: int | None
-    error: str | None
-    created_at: datetime
-
-
 @router.post("/{run_id}/retry_webhook")
 async def retry_webhook(run: OwnRun, platform: AppPlatform, body: Retry | None = None) -> Retried:
     """Send a final run's webhook once more, to its own address or to another."""
@@ -70,11 +63,11 @@ async def retry_webhook(run: OwnRun, platform: AppPlatform, body: Retry | None =
 
 
 @router.get("/{run_id}/webhook_attempts")
-async def list_webhook_attempts(run: OwnRun, platform: AppPlatform) -> list[Attempt]:
+async def list_webhook_attempts(run: OwnRun, platform: AppPlatform) -> list[DeliveryView]:
     """Oldest first. An attempt with no `error` was delivered."""
     query = owned(WebhookAttempt, run.org_id).where(WebhookAttempt.run_id == run.id)
     rows = await platform.db.all(query.order_by(col(WebhookAttempt.created_at)))
-    return [Attempt.model_validate(row) for row in rows]
+    return [DeliveryView.of(row) for row in rows]
 
 
 async def check_receiver(platform: Platform, url: str) -> None:

@@ -16,6 +16,7 @@ from gofer_common.errors import GoferError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import Firing, Run, Schedule, now
+from gofer_orchestrator.schedules import announcing
 
 CATCH_UP = timedelta(hours=24)
 _CLOCK_SKEW = timedelta(seconds=1)
@@ -60,8 +61,12 @@ class Firings:
         if in_time:
             firing, run = await self._prepare(row, latest)
             firings.append(firing)
-        if await self._record(row, present, firings, run) and run:
+        if not await self._record(row, present, firings, run):
+            return
+        if run:
             await temporal.start_run(self.client, run)
+        elif firings[-1].outcome == "failed":
+            await announcing.start(self.client, firings[-1])
 
     async def _prepare(self, row: Schedule, due_at: datetime) -> tuple[Firing, Run | None]:
         run_id = _run_id(row, due_at)
