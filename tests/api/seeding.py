@@ -31,6 +31,7 @@ class Seeder:
             "title": "Read the page",
             "request": {"prompt": "Read the page"},
             "spec": RunSpec(agent=agent, is_task=True).model_dump(mode="json"),
+            "admitted_at": now(),
             "started_at": now(),
             "finished_at": None if status == "running" else now(),
         }

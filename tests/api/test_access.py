@@ -75,8 +75,19 @@ async def test_no_route_reaches_another_organizations_records(
     }
     await seed.pause(run)
     upload = api.post("/v1/upload_file", files={"file": ("a.txt", b"a")}).json()["s3_uri"]
+    ids["upload_id"] = upload.rpartition("/")[2]
+    own = {
+        "display_name": "Mine",
+        "provider": "ollama",
+        "model_name": "m",
+        "api_base": receiver.url,
+    }
+    ids["custom_llm_id"] = api.post("/v1/custom-llms", json={"config": own}).json()["custom_llm"][
+        "id"
+    ]
     stranger = {"x-api-key": stack.new_org()}
     bodies = {
+        "/v1/custom-llms/{custom_llm_id}": {"config": own},
         "/v1/credentials/{credential_id}/update": login(),
         "/v1/agents/{agent_id}": {"json_definition": agent_file()},
         "/v1/runs/{run_id}/pauses/{pause_id}": {"answer": "no"},
@@ -91,6 +102,7 @@ async def test_no_route_reaches_another_organizations_records(
         "/v1/copilot/conversations/{conversation_id}/messages": {"text": "Hello"},
     }
     other_ids = {
+        "/v1/runs/{run_id}": {"run_id": (await seed.run()).id},
         "/v1/tag-values/{key}": {"key": "team"},
         "/v1/tag-keys/{key}": {"key": "tier"},
         "/v1/agents/runs/{run_id}/retry": {"run_id": (await seed.run()).id},
@@ -111,6 +123,12 @@ async def test_no_route_reaches_another_organizations_records(
                 listed = [cap for cap in listed["caps"] if cap["used"]]
             if path == "/v1/api_keys":  # and the key that asks
                 listed = listed[1:]
+            if path == "/v1/audit":  # and its creation
+                listed = listed[1:]
+            if path == "/v1/quotas":
+                listed = [name for name, used in listed["used"].items() if used]
+            if path == "/v1/custom-llms":
+                listed = listed["custom_llms"]
             if path == "/v1/model":  # the installation's, which holds nothing of a tenant's
                 continue
             assert (listed["schedules"] if path == "/v1/schedules" else listed) == [], path

@@ -152,6 +152,9 @@ class Stack:
         body = {"name": f"test-{uuid.uuid4().hex}"}
         return self.operator("POST", "/operator/organizations", body)["api_key"]
 
+    def set_quotas(self, name, **quotas):
+        return self.operator("PATCH", f"/operator/organizations/{name}/quotas", quotas)
+
     def client(self, api_key):
         return self._client({"x-api-key": api_key})
 

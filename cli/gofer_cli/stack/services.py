@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import SecretStr
 from sqlmodel import select
 
-from gofer_api import organizations
 from gofer_api.people import passes
+from gofer_api.tenants import organizations
 from gofer_cli.failure import notice
 from gofer_cli.hosting import Serve, read_settings
 from gofer_cli.stack.home import Home, RunningStack

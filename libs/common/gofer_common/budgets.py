@@ -1,10 +1,10 @@
 """The caps in force for an organization or a run, each with how much of it is used."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import Select, func, literal, or_, select
+from sqlalchemy import Select, func, literal, select
+from sqlalchemy.dialects.postgresql import Insert, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 from sqlmodel import col
 
@@ -86,10 +86,10 @@ async def of_organization(connection: AsyncConnection, org_id: str) -> list[Cap]
             limit, measure = own if is_own else highest, name.removeprefix("max_")
             if limit is None:
                 continue
+            column = "run_seconds" if measure == "minutes" else measure
+            used = sum(getattr(row, column) for row in spent if row.day >= since.date())
             if measure == "minutes":
-                used = float(await connection.scalar(_seconds(org_id, since)) or 0) / 60
-            else:
-                used = sum(getattr(row, measure) for row in spent if row.day >= since.date())
+                used = (used + float(await connection.scalar(_open_seconds(org_id)) or 0)) / 60
             caps.append(Cap(period, measure, limit, used, "organization" if is_own else "operator"))
     return caps
 
@@ -114,6 +114,13 @@ async def tightest_on_time(connection: AsyncConnection, org_id: str) -> Cap | No
     return min(caps, key=lambda cap: cap.limit - cap.used, default=None)
 
 
+def add_to_today(org_id: str, **amounts: float) -> Insert:
+    row = DailySpending.model_validate({"org_id": org_id, "day": now().date(), **amounts})
+    sums = {name: getattr(DailySpending, name) + value for name, value in amounts.items()}
+    first = insert(DailySpending).values(row.model_dump())
+    return first.on_conflict_do_update(None, ["org_id", "day"], set_=sums)
+
+
 def _spent_under(org_id: str, run_id: str) -> Select[float, int, int]:
     family = select(literal(run_id).label("id")).cte(recursive=True)
     family = family.union_all(select(col(Run.id)).where(col(Run.parent_run_id) == family.c.id))
@@ -126,10 +133,6 @@ def _spent_under(org_id: str, run_id: str) -> Select[float, int, int]:
     )
 
 
-def _seconds(org_id: str, since: datetime) -> Select[int]:
-    lasted = func.coalesce(Run.finished_at, now()) - func.greatest(Run.started_at, since)
-    return select(func.sum(func.extract("epoch", lasted))).where(
-        col(Run.org_id) == org_id,
-        col(Run.started_at).is_not(None),
-        or_(col(Run.finished_at).is_(None), col(Run.finished_at) > since),
-    )
+def _open_seconds(org_id: str) -> Select[int]:
+    lasted = func.extract("epoch", now() - col(Run.started_at))
+    return select(func.sum(lasted)).where(col(Run.org_id) == org_id, col(Run.finished_at).is_(None))

@@ -68,6 +68,17 @@ class BudgetError(GoferError):
     http_status = 402
 
 
+class QuotaError(GoferError):
+    """An organization has reached a quota."""
+
+    category = "quota"
+    http_status = 429
+
+    def __init__(self, message: str, retry_after_s: float = 30) -> None:
+        super().__init__(message)
+        self.retry_after_s = retry_after_s
+
+
 class NoCodeError(GoferError):
     """A one-time code or a sign-in link didn't come in time."""
 

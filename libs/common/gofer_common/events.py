@@ -52,3 +52,7 @@ async def announce(connection: Client, org_id: str, event: Event) -> None:
         await connection.publish(subject(org_id, event.run_id), payload)
     except nats.errors.Error as error:
         log.warning("An event of %s was not sent: %s", event.run_id, error)
+
+
+async def erase(connection: Client, org_id: str, run_id: str = "*") -> None:
+    await connection.jetstream().purge_stream(STREAM, subject=subject(org_id, run_id))

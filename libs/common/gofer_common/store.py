@@ -9,7 +9,9 @@ from typing import IO, BinaryIO, Literal, cast
 from urllib.parse import urlsplit
 
 from minio import Minio
+from minio.deleteobjects import DeleteObject
 
+from gofer_common.errors import UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.settings import Settings
 from gofer_common.tables import Artifact
@@ -86,6 +88,15 @@ class Store:
 
     async def delete(self, key: str) -> None:
         await asyncio.to_thread(self._client.remove_object, self.bucket, key)
+
+    async def delete_all(self, prefix: str) -> None:
+        def remove() -> None:
+            listed = self._client.list_objects(self.bucket, prefix, recursive=True)
+            doomed = (DeleteObject(each.object_name or "") for each in listed)
+            if failure := next(self._client.remove_objects(self.bucket, doomed), None):
+                raise UnavailableError(f"The store didn't delete a file ({failure.code}).")
+
+        await asyncio.to_thread(remove)
 
     async def stream(self, key: str, offset: int = 0, length: int = 0) -> AsyncIterator[bytes]:
         """A `length` of 0 reads to the end."""

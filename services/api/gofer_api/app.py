@@ -9,7 +9,6 @@ from gofer_api import (
     agents,
     artifacts,
     browsers,
-    budgets,
     codes,
     copilot,
     credentials,
@@ -22,11 +21,11 @@ from gofer_api import (
     schedules,
     scripts,
     studio,
-    usage,
     vaults,
     webhooks,
 )
 from gofer_api.agents import trials
+from gofer_api.auditing import Auditing
 from gofer_api.browsers import live_page
 from gofer_api.context import Context
 from gofer_api.limits import Limits
@@ -34,6 +33,7 @@ from gofer_api.people import keys, members, signing_in
 from gofer_api.runs import (
     again,
     cancel,
+    deleting,
     errands,
     pause_page,
     pauses,
@@ -43,11 +43,12 @@ from gofer_api.runs import (
     timeline,
 )
 from gofer_api.runs import webhooks as run_webhooks
+from gofer_api.tenants import routes as tenants
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
 _OF_AGENTS = (errands, vaults, schedules, agents, browsers, again, pauses, helpers)
 _OF_CLIENTS = (run_webhooks,)
-_OF_STUDIO = (trials, copilot, members, keys, model_setup, usage)
+_OF_STUDIO = (trials, copilot, members, keys, model_setup)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -63,15 +64,16 @@ def create_app(context: Context) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.context = context
+    app.add_middleware(Auditing, context.platform.db)
     app.add_middleware(Limits)
     errors.add_handlers(app)
     app.include_router(health.router)
     app.include_router(signing_in.router)
     app.include_router(operator.router)
-    app.include_router(budgets.operator_router)
+    app.include_router(tenants.operator_router)
     app.include_router(pause_page.router)
     app.include_router(live_page.router)
-    for resource in (*_V1, *_OF_AGENTS, *_OF_CLIENTS, *_OF_STUDIO, budgets, scripts):
+    for resource in (*_V1, *_OF_AGENTS, *_OF_CLIENTS, *_OF_STUDIO, tenants, deleting, scripts):
         app.include_router(resource.router, prefix="/v1")
     studio.serve_from(app)
     return app

@@ -11,14 +11,16 @@ from fastapi import APIRouter, File, Header, HTTPException, Query, Request, Uplo
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 from sqlmodel import col
+from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller, GivenKey, authenticate
 from gofer_api.context import AppPlatform
 from gofer_api.limits import MAX_UPLOAD_MB, MB
 from gofer_api.runs.access import OwnRun
-from gofer_common import links
+from gofer_api.wire import Page
+from gofer_common import links, quotas
 from gofer_common.db import owned
-from gofer_common.errors import InvalidError
+from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 
@@ -101,10 +103,32 @@ async def upload_file(
         file = UploadFile(io.BytesIO(file.encode()), filename="upload.txt")
     if (file.size or 0) > MAX_UPLOAD_MB * MB:
         raise HTTPException(413, f"The file is larger than the limit of {MAX_UPLOAD_MB} MB.")
+    (await quotas.standing(platform.db, caller.org_id)).require_room_for_file()
     artifact = await platform.store.put(caller.org_id, None, "upload", _bare_name(file), file.file)
     await platform.db.add(artifact)
     url = links.artifact_url(platform.settings, artifact)
     return Uploaded(s3_uri=platform.store.uri(artifact), presigned_url=url)
+
+
+@router.get("/uploads")
+async def list_uploads(caller: Caller, platform: AppPlatform, page: Page) -> list[ArtifactView]:
+    """Newest first. They don't expire, as an agent or a schedule may name them."""
+    query = _uploads(caller.org_id).order_by(col(Artifact.id).desc())
+    return [_view(platform, row) for row in await platform.db.all(page.of(query))]
+
+
+@router.delete("/uploads/{upload_id}", status_code=204)
+async def delete_upload(upload_id: str, caller: Caller, platform: AppPlatform) -> None:
+    """`upload_id` is its `artifact_id`."""
+    upload = await platform.db.first(_uploads(caller.org_id).where(Artifact.id == upload_id))
+    if upload is None:
+        raise NotFoundError(f"There is no upload {upload_id}.")
+    await platform.db.delete(upload)
+    await platform.store.delete(upload.key)
+
+
+def _uploads(org_id: str) -> SelectOfScalar[Artifact]:
+    return owned(Artifact, org_id).where(col(Artifact.run_id).is_(None))
 
 
 async def upload_ids(platform: Platform, org_id: str, uris: list[str]) -> list[str]:

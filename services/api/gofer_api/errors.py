@@ -1,11 +1,13 @@
 """Errors as JSON: `detail` for what the caller can act on, `error` for a fault in Gofer."""
 
+from math import ceil
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from gofer_api.runs import idempotency
-from gofer_common.errors import GoferError
+from gofer_common.errors import GoferError, QuotaError
 
 
 def add_handlers(app: FastAPI) -> None:
@@ -14,7 +16,9 @@ def add_handlers(app: FastAPI) -> None:
     @app.exception_handler(GoferError)
     async def known(_: Request, error: GoferError) -> JSONResponse:
         key = "error" if error.http_status == 500 else "detail"
-        return JSONResponse({key: str(error)}, error.http_status)
+        wait_s = ceil(error.retry_after_s) if isinstance(error, QuotaError) else None
+        headers = {"retry-after": str(wait_s)} if wait_s else None
+        return JSONResponse({key: str(error)}, error.http_status, headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:

@@ -4,17 +4,15 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
-from datetime import timedelta
 from typing import Any
 
 from playwright.async_api import Error as PlaywrightError
-from sqlalchemy.dialects.postgresql import insert
-from sqlmodel import col, exists, update
+from sqlmodel import col, update
 
-from gofer_browser import jail
+from gofer_browser import jail, leases
 from gofer_browser.chores import Chores
 from gofer_browser.chromium import Chromiums
-from gofer_browser.held import CommandT, Held, ReplyT, open_window, opens_to_cdp
+from gofer_browser.held import CommandT, Held, ReplyT, open_window
 from gofer_browser.lesson import Lesson
 from gofer_browser.live import Viewer
 from gofer_browser.runtime import first_line
@@ -23,14 +21,12 @@ from gofer_common.bus import Message
 from gofer_common.contracts import browser, teaching
 from gofer_common.errors import BrowserError, ConflictError, SessionLostError, UnavailableError
 from gofer_common.ids import new_id
-from gofer_common.places import origin
 from gofer_common.platform import Platform
-from gofer_common.tables import BrowserSession, Run, now
+from gofer_common.tables import BrowserSession, now
 from gofer_common.tunnel import Tunnel
 
 log = logging.getLogger(__name__)
 
-_LEASE = timedelta(seconds=8)
 _RENEW_S = 2
 
 
@@ -125,11 +121,12 @@ class Worker:
     async def keep_leases(self) -> None:
         """Renew the leases, and end what has run out or been left behind."""
         while True:
-            await asyncio.sleep(_RENEW_S)
             try:
                 await self._renew()
+                await leases.advertise(self._platform, self.id, self.draining)
             except Exception:  # the database may be back for the next round
                 log.exception("Leases were not renewed")
+            await asyncio.sleep(_RENEW_S)
 
     async def stop(self, grace_s: float) -> None:
         self.draining = True
@@ -181,20 +178,7 @@ class Worker:
         users = {
             session_id: held.is_settled and held.session for session_id, held in self._held.items()
         }
-        run_is_open = exists().where(
-            col(Run.id) == BrowserSession.run_id, col(Run.finished_at).is_(None)
-        )
-        renewed = await self._platform.db.execute(
-            update(BrowserSession)
-            .where(col(BrowserSession.id).in_(mine), col(BrowserSession.closed_at).is_(None))
-            .values(lease_until=now() + _LEASE)
-            .returning(
-                col(BrowserSession.id),
-                col(BrowserSession.expires_at),
-                run_is_open.label("is_wanted"),
-            )
-        )
-        rows = {row.id: (row.expires_at, row.is_wanted) for row in renewed}
+        rows = await leases.renew(self._platform.db, mine)
         for session_id, user in users.items():
             if (held := self._held.get(session_id)) is None:
                 continue
@@ -233,31 +217,11 @@ class Worker:
         return browser.Opened(worker_id=self.id)
 
     async def _claim(self, request: browser.OpenSession, taken: set[str]) -> None:
-        row = BrowserSession(
-            id=request.session_id,
-            org_id=request.org_id,
-            run_id=request.run_id or None,
-            lane=request.lane,
-            worker_id=self.id,
-            lease_until=now() + _LEASE,
-            reuse_key=request.reuse_key,
-            home=request.url and origin(request.url),
-            profile_id=request.options.browser_profile_id,
-            proxy_location=request.options.model_dump()["proxy_location"],
-            saves_state=request.saves_state,
-            open_to_cdp=opens_to_cdp(request),
-        )
-        if request.minutes:
-            row.expires_at = row.created_at + timedelta(minutes=request.minutes)
-        claim = insert(BrowserSession).values(row.model_dump()).on_conflict_do_nothing()
-        taken.add(row.id)
+        taken.add(request.session_id)
         try:
-            if not (
-                await self._platform.db.execute(claim.returning(col(BrowserSession.id)))
-            ).first():
-                raise ConflictError("Another worker owns this browser session.")
+            await leases.claim(self._platform.db, self.id, request)
         except BaseException:
-            taken.discard(row.id)
+            taken.discard(request.session_id)
             raise
 
     def _begin_ending(self, session_id: str, status: str) -> None:

@@ -1,7 +1,8 @@
 """What one attempt takes and gives, in terms that need no LiteLLM."""
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from gofer_common.contracts.llm import Prompt
 
@@ -12,6 +13,7 @@ class Call:
     pictures: Mapping[str, str]  # artifact id -> data URL
     keys: Mapping[str, str] = field(repr=False)  # setting name -> key
     timeout_s: float
+    post: Callable[..., Awaitable[Any]]  # to an address that an organization gave
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Answer:
     output_tokens: int = 0
     cost_usd: float | None = None
     from_cache: bool = False
+    is_own: bool = False  # from a model that the organization pays for itself
 
 
 class AttemptError(Exception):

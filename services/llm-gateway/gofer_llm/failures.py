@@ -44,7 +44,7 @@ class Failure:
     def _cause(self, target: Target, provider: str, timeout_s: float) -> str:
         words = self.words[:_MAX_WORDS_CHARACTERS].rstrip(". ")
         said = f"(HTTP {self.status}: {words})"
-        key_name = target.key_name(provider)
+        key_name = target.key and target.setting("key") if target.own else target.key_name(provider)
         address = target.setting("base_url") if target.base_url else None
         if self.status in (401, 403):
             # A 401 often quotes part of the key.

@@ -18,10 +18,11 @@ from gofer_common.errors import InvalidError, NotFoundError, SupersededError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact, ConfigValue, ModelCall, Run
-from gofer_llm import cache, retries, routes
+from gofer_llm import cache, own_models, retries, routes
 from gofer_llm.calls import Answer, Call
 from gofer_llm.loader import Loader
 from gofer_llm.meter import Meter
+from gofer_llm.routes import Target
 
 MAX_PICTURE_BYTES = 20_000_000
 _PICTURE_TYPES = ("image/png", "image/jpeg", "image/webp", "image/gif")
@@ -44,7 +45,7 @@ class Gateway:
 
     async def route(self, query: RouteQuery) -> RouteInfo:
         settings = _values(await config.current(self._db))
-        targets = routes.resolve(settings, query.route)
+        targets = await self._targets(query, settings)
         longest_s = retries.longest_s(len(targets), routes.timeout_s(settings))
         return RouteInfo(models=[t.model for t in targets], deadline_s=longest_s + _OWN_WORK_S)
 
@@ -55,7 +56,7 @@ class Gateway:
             try:
                 answer = await self._while_wanted(prompt, meter)
                 row = _model_call(prompt, answer, time.monotonic() - started)
-                await meter.record(row)
+                await meter.record(row, answer.is_own)
             finally:
                 await meter.release()
             span.set_attributes(_usage(row))
@@ -63,6 +64,10 @@ class Gateway:
         used = row.model_dump(include=set(Spending.model_fields), exclude_none=True)
         spent = Spending() if row.from_cache else Spending(model_calls=1, **used)
         return Completion(text=answer.text, model=answer.model, cut_off=cut_off, spent=spent)
+
+    async def _targets(self, asked: RouteQuery | Prompt, settings: dict[str, str]) -> list[Target]:
+        own = await own_models.find(self._platform, asked.org_id, asked.route)
+        return [own] if own else routes.resolve(settings, asked.route)
 
     async def _while_wanted(self, prompt: Prompt, meter: Meter) -> Answer:
         await self._check_run(prompt)
@@ -89,14 +94,19 @@ class Gateway:
     async def _answer(self, prompt: Prompt, meter: Meter) -> Answer:
         rows = await config.current(self._db)
         settings = _values(rows)
-        targets = routes.resolve(settings, prompt.route)
+        targets = await self._targets(prompt, settings)
         artifacts = await self._artifacts(prompt)
         entry = cache.entry_id(prompt, targets, artifacts) if prompt.pure else None
         if entry and (cached := await cache.recall(self._db, prompt.org_id, entry)):
             return cached
 
         pictures = {name: await self._data_url(artifact) for name, artifact in artifacts.items()}
-        call = Call(prompt, pictures, await self._open_keys(rows), routes.timeout_s(settings))
+        if targets[0].own:
+            keys = await own_models.open_key(self._platform, prompt.org_id, targets[0])
+        else:
+            keys = await self._open_keys(rows)
+        post = partial(own_models.post, self._platform)
+        call = Call(prompt, pictures, keys, routes.timeout_s(settings), post)
         providers = await self._loader.providers()
         await meter.admit()
         answer = await retries.first_answer(targets, partial(providers.attempt, call))

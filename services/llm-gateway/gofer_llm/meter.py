@@ -19,7 +19,7 @@ from gofer_common.contracts.llm import Prompt
 from gofer_common.db import Database, lock
 from gofer_common.errors import BudgetError
 from gofer_common.ids import new_id
-from gofer_common.tables import BudgetHold, DailySpending, ModelCall, now
+from gofer_common.tables import BudgetHold, ModelCall, now
 
 _LEASE = timedelta(seconds=15)
 _LOOK_AGAIN_S = 0.25
@@ -44,16 +44,19 @@ class Meter:
             await asyncio.sleep(_LOOK_AGAIN_S)
         self._renewing = asyncio.create_task(self._renew())
 
-    async def record(self, call: ModelCall) -> None:
+    async def record(self, call: ModelCall, is_own: bool) -> None:
         tokens = call.input_tokens + call.output_tokens
         cost = tokens * ASSUMED_USD_PER_TOKEN if call.cost_usd is None else call.cost_usd
-        spent = {"cost_usd": cost, "tokens": tokens, "model_calls": 1}
-        first = insert(DailySpending).values(org_id=call.org_id, day=now().date(), **spent)
-        sums = {name: getattr(DailySpending, name) + value for name, value in spent.items()}
+        spent = {
+            "cost_usd": cost,
+            "tokens": tokens,
+            "model_calls": 1,
+            "own_cost_usd": cost * is_own,
+        }
         async with self._db.transaction() as session:
             await session.exec(insert(ModelCall).values(call.model_dump()))
             if not call.from_cache:
-                await session.exec(first.on_conflict_do_update(None, ["org_id", "day"], set_=sums))
+                await session.exec(budgets.add_to_today(call.org_id, **spent))
 
     async def release(self) -> None:
         if self._renewing:

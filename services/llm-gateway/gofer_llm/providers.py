@@ -31,13 +31,14 @@ class Endpoint:
     name: str  # the model's, at the provider
     base_url: str | None
     key: str | None = field(repr=False)
+    is_blind: bool  # as its owner says
 
     @property
     def may_see(self) -> bool:
         """A model that the price list doesn't know is offered the pictures."""
         prices = litellm.model_cost
         listed = prices.get(f"{self.provider}/{self.name}") or prices.get(self.name)
-        return not listed or bool(listed.get("supports_vision"))
+        return not self.is_blind and (not listed or bool(listed.get("supports_vision")))
 
     @property
     def needs_cache_marks(self) -> bool:
@@ -85,17 +86,13 @@ class Providers:
         alternate = target in self._alternating
         while True:
             messages = chat_messages(parts, pictures, endpoint.needs_cache_marks)
+            asked: dict[str, Any] = {"messages": alternating(messages) if alternate else messages}
+            if json_mode:
+                asked["response_format"] = {"type": "json_object"}
             try:
-                return await litellm.acompletion(
-                    model=f"{endpoint.provider}/{endpoint.name}",
-                    api_base=endpoint.base_url,
-                    api_key=endpoint.key,
-                    messages=alternating(messages) if alternate else messages,
-                    response_format={"type": "json_object"} if json_mode else None,
-                    drop_params=True,
-                    timeout=call.timeout_s,
-                    max_retries=0,
-                )
+                return await _send(call, target, endpoint, asked)
+            except AttemptError:
+                raise
             except Exception as error:
                 failure = Failure.of(error, endpoint.key)
                 if json_mode and failure.is_bad_request and _ABOUT_JSON_MODE.search(failure.words):
@@ -112,6 +109,22 @@ class Providers:
                     pictures = {}
                 else:
                     raise
+
+
+async def _send(call: Call, target: Target, endpoint: Endpoint, asked: dict[str, Any]) -> Any:
+    asked |= target.own.options if target.own else {}
+    if target.own and target.base_url:
+        reply = await call.post(target, endpoint.key, {"model": endpoint.name, **asked})
+        return litellm.ModelResponse(choices=reply["choices"], usage=reply.get("usage") or {})
+    return await litellm.acompletion(
+        model=f"{endpoint.provider}/{endpoint.name}",
+        api_base=endpoint.base_url,
+        api_key=endpoint.key,
+        drop_params=True,
+        timeout=call.timeout_s,
+        max_retries=0,
+        **asked,
+    )
 
 
 def _needs_sight(call: Call) -> bool:
@@ -132,7 +145,9 @@ def _endpoint(call: Call, target: Target) -> Endpoint:
     key = call.keys.get(target.key_name(provider) or "")
     if key is None and provider not in _CLOUD_PROVIDERS:
         key = NO_KEY
-    return Endpoint(provider, name, target.base_url, key)
+    return Endpoint(
+        provider, name, target.base_url, key, bool(target.own and not target.own.supports_vision)
+    )
 
 
 def _provider_and_name(target: Target) -> tuple[str, str]:
@@ -162,6 +177,7 @@ def _answer(target: Target, response: Any) -> Answer:
         cached_input_tokens=getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0,
         output_tokens=usage.completion_tokens or 0,
         cost_usd=response._hidden_params.get("response_cost"),
+        is_own=target.own is not None,
     )
 
 

@@ -1,10 +1,11 @@
 """Which models a route tries, from the settings alone: nothing here needs LiteLLM."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gofer_common.config_names import PROVIDER_KEYS
 from gofer_common.config_values import parse_routes
+from gofer_common.contracts.own_model import OwnModelConfig
 from gofer_common.errors import ModelError
 
 DEFAULT_ROUTE = "default"
@@ -38,16 +39,20 @@ class Target:
     base_url: str | None = None
     key: str | None = None  # the name of a secret setting
     route: str | None = None  # its route in GOFER_MODEL_ROUTES, if it came from there
+    own: OwnModelConfig | None = field(default=None, hash=False)  # if an organization brought it
 
     def setting(self, field: str) -> str:
         """Where the user sets this target's `model`, `base_url` or `key`."""
+        if self.own:
+            name = {"model": "model_name", "base_url": "api_base", "key": "api_key"}[field]
+            return f"`{name}` of the organization's model {self.own.display_name!r}"
         if self.route is not None:
             return f"`{field}` in the route {self.route!r} of GOFER_MODEL_ROUTES"
         return "GOFER_MODEL" + {"model": "", "base_url": "_BASE_URL", "key": "_API_KEY"}[field]
 
     def key_name(self, provider: str) -> str | None:
         """A provider's usual key goes to another address only when the operator names it."""
-        return self.key or (None if self.base_url else PROVIDER_KEYS.get(provider))
+        return self.key or (None if self.base_url or self.own else PROVIDER_KEYS.get(provider))
 
     def missing_key(self, provider: str, settings: Mapping[str, str]) -> str | None:
         name = self.key_name(provider)

@@ -8,7 +8,7 @@ from temporalio import activity
 from temporalio.client import Client
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from gofer_common import webhooks
+from gofer_common import queueing, webhooks
 from gofer_common.contracts.copilot import TurnRef
 from gofer_common.errors import GoferError
 from gofer_common.platform import Platform
@@ -55,7 +55,9 @@ class Activities:
     async def begin_run(self, ref: RunRef) -> Plan | None:
         """None while the run has to wait its turn."""
         with self._platform.telemetry.span("begin_run", ref.traceparent, run_id=ref.run_id):
-            return await beginning.begin(self._platform, ref)
+            if not (plan := await beginning.begin(self._platform, ref)):
+                await queueing.advance(self._platform.db, self._client, ref.org_id)
+            return plan
 
     @activity.defn
     async def run_block(self, call: BlockCall) -> BlockAnswer:

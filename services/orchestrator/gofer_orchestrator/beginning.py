@@ -28,9 +28,12 @@ async def begin(platform: Platform, ref: RunRef) -> Plan | None:
     if (run.started_at is None or run.retry_pending) and not run.finished_at:
         async with platform.db.transaction() as session:
             waits = spec.agent.run_sequentially and not (run.started_at or run.cancel_requested_at)
-            if waits and not await _has_turn(session, run, spec):
-                return None
-            if not run.started_at and not await kept_sessions.has_turn(session, run, spec):
+            if (waits and not await _has_turn(session, run, spec)) or not (
+                run.started_at or await kept_sessions.has_turn(session, run, spec)
+            ):
+                await session.exec(
+                    update(Run).where(col(Run.id) == run.id).values(awaits_turn=True)
+                )
                 return None
             if await _start(session, run, spec):
                 if run.retry_pending:
@@ -67,6 +70,7 @@ async def _start(session: AsyncSession, run: Run, spec: RunSpec) -> bool:
             status="running",
             attempt=run.attempt + run.retry_pending,
             retry_pending=False,
+            awaits_turn=False,
             failure_reason=None,
             failure_category=None,
             errors=[],
@@ -92,6 +96,7 @@ async def _has_turn(session: AsyncSession, run: Run, spec: RunSpec) -> bool:
         Run.agent_id == run.agent_id,
         col(Run.id).not_in([run.id, run.parent_run_id or ""]),
         col(Run.finished_at).is_(None),
+        col(Run.admitted_at).is_not(None),
         or_(col(Run.started_at).is_not(None), col(Run.id) < run.id),
         or_(Run.sequential_key == key, undecided if not key else False),
     )

@@ -1,15 +1,14 @@
 """Ending a run or an attempt: only after its pictures, files and output can be read."""
 
-from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import case, func
 from sqlmodel import col, select, update
 from temporalio.client import Client
-from temporalio.service import RPCError
 
-from gofer_common import packing, temporal
+from gofer_common import budgets, packing, queueing, temporal
 from gofer_common.contracts.agent import BlockResult, MappedError, RunSpec
+from gofer_common.db import Database
 from gofer_common.errors import InvalidError
 from gofer_common.events import Event
 from gofer_common.platform import Platform
@@ -43,20 +42,16 @@ async def finish(platform: Platform, client: Client, ref: RunRef, failure: Failu
         if result.status == "completed":
             await agent_profiles.save(platform, run, spec)
         final = result.model_dump(include=_VERDICT)
-        await db.execute(
-            update(Run)
-            .where(col(Run.id) == run.id, col(Run.finished_at).is_(None))
-            .values(
-                **final, output=output, retry_pending=False, finished_at=now(), modified_at=now()
-            )
-        )
+        await _record_end(db, run, **final, output=output)
         event = Event(type="status", run_id=run.id, status=result.status)
         await platform.announce(run.org_id, event)
     if run.parent_workflow_id:
         await temporal.wake(client, run.parent_workflow_id)
     if spec.agent.run_sequentially:
         await _wake_next(platform, client, run)
-    await kept_sessions.wake_next(platform, client, run)
+    if next_id := await kept_sessions.next_in_turn(db, run):
+        await _give_turn(db, client, run.org_id, next_id)
+    await queueing.advance(db, client, run.org_id)
     return run
 
 
@@ -94,6 +89,18 @@ async def plan_retry(platform: Platform, ref: RunRef, failure: Failure) -> Retry
     return Retry(
         policy.delay_seconds, bool(run.webhook_url) and policy.webhook_on_retry != "final_only"
     )
+
+
+async def _record_end(db: Database, run: Run, **final: Any) -> None:
+    seconds = (now() - (run.started_at or now())).total_seconds()
+    async with db.transaction() as session:
+        ended = await session.exec(
+            update(Run)
+            .where(col(Run.id) == run.id, col(Run.finished_at).is_(None))
+            .values(**final, retry_pending=False, finished_at=now(), modified_at=now())
+        )
+        if ended.rowcount:
+            await session.exec(budgets.add_to_today(run.org_id, runs=1, run_seconds=seconds))
 
 
 async def _verdict(
@@ -158,15 +165,10 @@ async def _close_loose_ends(platform: Platform, run: Run, status: str) -> None:
 
 async def _cancel_children(platform: Platform, client: Client, run: Run, all_of_them: bool) -> None:
     """A child that isn't waited for outlives its parent, unless the parent is canceled."""
-    children = update(Run).where(col(Run.parent_run_id) == run.id, col(Run.finished_at).is_(None))
+    children = col(Run.parent_run_id) == run.id
     if not all_of_them:
-        children = children.where(col(Run.parent_workflow_id).is_not(None))
-    marked = await platform.db.execute(
-        children.values(cancel_requested_at=now()).returning(col(Run.id))
-    )
-    for child_id in marked.scalars():
-        with suppress(RPCError):  # the reconciler acts on the mark
-            await client.get_workflow_handle(temporal.workflow_id(run.org_id, child_id)).cancel()
+        children &= col(Run.parent_workflow_id).is_not(None)
+    await queueing.cancel(platform.db, client, run.org_id, children)
 
 
 async def _wake_next(platform: Platform, client: Client, run: Run) -> None:
@@ -178,4 +180,10 @@ async def _wake_next(platform: Platform, client: Client, run: Run) -> None:
         col(Run.finished_at).is_(None),
     )
     if next_id := await platform.db.first(waiting.order_by(col(Run.id))):
-        await temporal.wake(client, temporal.workflow_id(run.org_id, next_id))
+        await _give_turn(platform.db, client, run.org_id, next_id)
+
+
+async def _give_turn(db: Database, client: Client, org_id: str, run_id: str) -> None:
+    """It takes the place that has just become free, before a queued run can."""
+    await db.execute(update(Run).where(col(Run.id) == run_id).values(awaits_turn=False))
+    await temporal.wake(client, temporal.workflow_id(org_id, run_id))

@@ -8,7 +8,7 @@ from typing import IO
 from gofer_common import links
 from gofer_common.db import owned
 from gofer_common.downloads import DOWNLOADS, save_download
-from gofer_common.egress.client import guarded_client
+from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import InvalidError, NotFoundError, UnreachableError
 from gofer_common.filenames import safe_name
 from gofer_common.places import origin
@@ -72,7 +72,7 @@ async def _fetch(ctx: Context, url: str) -> Artifact:
                 response = await receiving.follow(client, client.build_request("GET", url))
                 if not response.is_success:
                     raise UnreachableError(f"{what} was answered with {response.status_code}.")
-                async for chunk in receiving.chunks(response, MAX_FETCHED_BYTES):
+                async for chunk in chunks(response, MAX_FETCHED_BYTES):
                     file.write(chunk)
         except TimeoutError:
             raise UnreachableError(f"{what} took more than {FETCH_S} s.") from None

@@ -6,14 +6,13 @@ from datetime import timedelta
 from sqlalchemy import func
 from sqlmodel import col, or_, select, update
 from sqlmodel.ext.asyncio.session import AsyncSession
-from temporalio.client import Client
 
-from gofer_common import browser_sessions, temporal
+from gofer_common import browser_sessions
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import RunSpec
-from gofer_common.db import lock
+from gofer_common.db import Database, lock
 from gofer_common.egress import upstream
-from gofer_common.errors import ConflictError, InvalidError, SessionLostError
+from gofer_common.errors import ConflictError, InvalidError, QuotaError, SessionLostError
 from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, Run, now
@@ -67,17 +66,15 @@ async def has_turn(session: AsyncSession, run: Run, spec: RunSpec) -> bool:
     return not key or bool(run.cancel_requested_at) or not (await session.exec(ahead)).first()
 
 
-async def wake_next(platform: Platform, client: Client, run: Run) -> None:
+async def next_in_turn(db: Database, run: Run) -> str | None:
     waiting = select(Run.id).where(
         Run.org_id == run.org_id, Run.browser_key == run.browser_key, col(Run.finished_at).is_(None)
     )
     if not run.browser_key:
-        return
-    async with platform.db.transaction() as session:
+        return None
+    async with db.transaction() as session:
         await lock(session, f"browser/{run.browser_key}")  # one may be joining the queue just now
-        next_id = (await session.exec(waiting.order_by(col(Run.id)).limit(1))).first()
-    if next_id:
-        await temporal.wake(client, temporal.workflow_id(run.org_id, next_id))
+        return (await session.exec(waiting.order_by(col(Run.id)).limit(1))).first()
 
 
 async def enter(
@@ -134,7 +131,7 @@ async def _reusable(
         kept_for = {"minutes": browser_sessions.DEFAULT_MINUTES}
         try:
             await platform.bus.call(browser.OPEN, request.model_copy(update=kept | kept_for))
-        except ConflictError as error:
+        except (ConflictError, QuotaError) as error:
             text = f"This run has a browser of its own. {error}"
             await platform.announce(run.org_id, Event(type="notice", run_id=run.id, text=text))
             return None

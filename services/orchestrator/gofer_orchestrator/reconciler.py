@@ -10,11 +10,11 @@ from sqlmodel import col, select
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.service import RPCError, RPCStatusCode
 
-from gofer_common import temporal
+from gofer_common import queueing, quotas, temporal
 from gofer_common.contracts import copilot
 from gofer_common.platform import Platform
 from gofer_common.tables import Conversation, Run, now
-from gofer_orchestrator import ending, sweeping
+from gofer_orchestrator import browser_line, ending, retention, sweeping
 from gofer_orchestrator.schedules import alarms
 from gofer_orchestrator.walk import Failure
 
@@ -29,11 +29,15 @@ async def keep_reconciling(platform: Platform, client: Client) -> None:
         _repeat("Runs", lambda _: _reconcile_runs(platform, client)),
         _repeat("Schedules", lambda thorough: alarms.reconcile(platform.db, client, thorough)),
         _repeat("Conversations", lambda _: _start_turns(platform, client)),
-        _repeat("Sealed secrets", lambda thorough: _sweep(platform, thorough)),
+        _repeat("Deleted organizations", lambda _: retention.erase_organizations(platform, client)),
+        _repeat("Browsers", lambda _: browser_line.usher(platform.db, client), browser_line.IDLE_S),
+        _repeat("Old runs and secrets", lambda thorough: _sweep(platform, thorough)),
     )
 
 
-async def _repeat(what: str, work: Callable[[bool], Awaitable[None]]) -> None:
+async def _repeat(
+    what: str, work: Callable[[bool], Awaitable[None]], every_s: float = _EVERY_S
+) -> None:
     """`work` is told to be thorough at the start, and once an hour."""
     thorough_at = monotonic()
     while True:
@@ -43,12 +47,13 @@ async def _repeat(what: str, work: Callable[[bool], Awaitable[None]]) -> None:
                 thorough_at = monotonic() + _THOROUGH_S
         except Exception:  # a server may be back for the next round
             log.exception("%s were not reconciled", what)
-        await asyncio.sleep(_EVERY_S)
+        await asyncio.sleep(every_s)
 
 
 async def _sweep(platform: Platform, thorough: bool) -> None:
     if thorough:
         await asyncio.sleep(_EVERY_S)  # a start has more pressing work
+        await retention.expire(platform, now())
         await sweeping.sweep(platform, now())
 
 
@@ -58,7 +63,9 @@ async def _start_turns(platform: Platform, client: Client) -> None:
 
 
 async def _reconcile_runs(platform: Platform, client: Client) -> None:
-    settled = col(Run.created_at) < now() - timedelta(seconds=_EVERY_S)
+    for org_id in await platform.db.all(select(Run.org_id).where(quotas.IS_QUEUED).distinct()):
+        await queueing.advance(platform.db, client, org_id)
+    settled = col(Run.admitted_at) < now() - timedelta(seconds=_EVERY_S)
     for run in await platform.db.all(select(Run).where(col(Run.finished_at).is_(None), settled)):
         await _reconcile(platform, client, run)
 

@@ -17,11 +17,12 @@ from gofer_common.errors import SessionLostError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import BrowserSession, Run
-from gofer_orchestrator import agent_profiles, kept_sessions
+from gofer_orchestrator import agent_profiles, browser_line, kept_sessions
 from gofer_orchestrator.browser import Browser
-from gofer_orchestrator.waiting import WaitingError
+from gofer_orchestrator.waiting import WaitingError, own_workflow_id
 
 _BUSY_WAIT_S = 1
+_IN_LINE_S = 30  # its call wakes it sooner
 
 
 async def of_lane(platform: Platform, org_id: str, lane: str, epoch: int = 0) -> list[Browser]:
@@ -54,23 +55,26 @@ async def open_new(platform: Platform, run: Run, spec: RunSpec, lane: str, epoch
         options=options,
         persists=spec.agent.persist_browser_session,
     )
+    turn = browser_line.Turn(platform.db, run, lane)
     try:
         is_main_lane = lane == temporal.workflow_id(run.org_id, run.id)
         if is_main_lane and (
             kept := await kept_sessions.enter(platform, run, spec, request, epoch)
         ):
             return kept
-        opened = await platform.bus.call(browser.OPEN, request)
     except UnavailableError:
-        # Those who wait for this lane must not hold the browsers that it waits for.
-        waiters = {
-            run.parent_workflow_id or "",
-            *_ancestors(lane),
-            *_ancestors(run.parent_workflow_id),
-        }
-        await _close(platform, run.org_id, col(BrowserSession.lane).in_(waiters - {lane}))
         raise WaitingError(_BUSY_WAIT_S) from None
-    return Browser(platform, run.org_id, request.session_id, opened.worker_id, epoch)
+    with suppress(UnavailableError):
+        if await turn.has_come():
+            opened = await platform.bus.call(browser.OPEN, request)
+            await turn.end()
+            return Browser(platform, run.org_id, request.session_id, opened.worker_id, epoch)
+    # Those who wait for this lane must not hold the browsers that it waits for.
+    parent = run.parent_workflow_id
+    waiters = {parent or "", *_ancestors(lane), *_ancestors(parent)}
+    await _close(platform, run.org_id, col(BrowserSession.lane).in_(waiters - {lane}))
+    await turn.wait(own_workflow_id())
+    raise WaitingError(_IN_LINE_S)
 
 
 async def close_lane(platform: Platform, org_id: str, lane: str) -> None:

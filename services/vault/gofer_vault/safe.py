@@ -10,7 +10,7 @@ import hvac
 import requests
 from hvac import exceptions
 
-from gofer_common.contracts.vault import SecretRef
+from gofer_common.contracts.vault import SecretKind, SecretRef
 from gofer_common.errors import InvalidError, NotFoundError, UnavailableError
 from gofer_common.settings import Settings
 from gofer_common.tables import Credential
@@ -68,6 +68,18 @@ class Safe:
         """Removes every version. Deleting what isn't there has no effect."""
         await self._call(self._kv.delete_metadata_and_all_versions, ref)
 
+    async def names(self, org_id: str, kind: SecretKind, folder: str = "") -> list[str]:
+        try:
+            ref = SecretRef(org_id=org_id, kind=kind, name=folder)
+            listed = (await self._call(self._kv.list_secrets, ref))["data"]["keys"]
+        except NotFoundError:
+            return []
+        found = []
+        for key in listed:
+            name = f"{folder}/{key}".strip("/")
+            found += await self.names(org_id, kind, name) if key.endswith("/") else [name]
+        return found
+
     def close(self) -> None:
         self._session.close()
 
@@ -89,7 +101,7 @@ class Safe:
 
 def _path(ref: SecretRef) -> str:
     # A name such as `../other` would otherwise reach another organization's secrets.
-    segments = [ref.org_id, ref.kind, *ref.name.split("/")]
+    segments = [ref.org_id, ref.kind, *(ref.name.split("/") if ref.name else ())]
     if not all(map(_SEGMENT.fullmatch, segments)):
         raise InvalidError(f"{ref.name[:100]!r} is not the name of a secret.")
     return "/".join(segments)

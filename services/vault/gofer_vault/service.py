@@ -4,11 +4,16 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from typing import get_args
+
+from sqlmodel import col, select
 
 from gofer_common.bus import Message, Request
 from gofer_common.contracts import outside, vault
 from gofer_common.db import Database
 from gofer_common.platform import Platform
+from gofer_common.errors import RefusedError
+from gofer_common.tables import Organization
 from gofer_vault.grants import Grants
 from gofer_vault.outside.items import OutsideItems
 from gofer_vault.passkeys import Passkeys
@@ -33,6 +38,21 @@ class Keeper:
         await self.safe.delete(request)
         self.grants.forget(request.name)
         return Message()
+
+    async def forget_all(self, request: Request) -> Message:
+        deleted = col(Organization.deleted_at).is_not(None)
+        if not await self.db.first(
+            select(Organization).where(Organization.id == request.org_id, deleted)
+        ):
+            raise RefusedError("Only a deleted organization's secrets can all be removed.")
+        for kind in get_args(vault.SecretKind):
+            for name in await self.safe.names(request.org_id, kind):
+                await self.forget(vault.SecretRef(org_id=request.org_id, kind=kind, name=name))
+        return Message()
+
+    async def model_key(self, request: vault.ConfigSecret) -> vault.Secret:
+        ref = vault.SecretRef(org_id=request.org_id, kind="model", name=request.name)
+        return vault.Secret(value=await self.safe.read(ref, "value"))
 
     async def config_secret(self, request: vault.ConfigSecret) -> vault.Secret:
         ref = vault.SecretRef(org_id=request.org_id, kind="config", name=request.name)
@@ -59,6 +79,8 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
         for leave in (
             await bus.serve(vault.SEAL, keeper.seal),
             await bus.serve(vault.FORGET, keeper.forget),
+            await bus.serve(vault.FORGET_ALL, keeper.forget_all),
+            await bus.serve(vault.MODEL_KEY, keeper.model_key),
             await bus.serve(vault.REVEAL, revealer.reveal),
             await bus.serve(vault.TO_MASK, revealer.to_mask),
             await bus.serve(vault.RELEASE, revealer.release),

@@ -9,7 +9,7 @@ from gofer_common.bus import Message, Method, Request
 
 PLATFORM = "platform"  # the `org_id` of the operator's own secrets
 
-SecretKind = Literal["api_key", "credential", "config", "data_key", "code", "connection"]
+SecretKind = Literal["api_key", "credential", "config", "data_key", "code", "connection", "model"]
 CARD_FIELDS = (
     *("card_number", "card_cvv", "card_exp_month", "card_exp_year"),
     *("card_brand", "card_holder_name"),
@@ -137,6 +137,7 @@ class RotateWebhookSecret(Request):
 
 SEAL = Method("vault", "seal", Seal, Message)
 FORGET = Method("vault", "forget", SecretRef, Message)
+FORGET_ALL = Method("vault", "forget_all", Request, Message, timeout_s=600)  # of a deleted one
 # It may wait for a code. RefusedError says how to allow the origin.
 REVEAL = Method("vault", "reveal", Reveal, Secret, timeout_s=1000)
 TO_MASK = Method("vault", "to_mask", OfCredential, Masked, timeout_s=120)
@@ -144,6 +145,7 @@ RELEASE = Method("vault", "release", Release, Message)
 PUSH_CODE = Method("vault", "push_code", PushCode, PushedCode)
 PASSKEY = Method("vault", "passkey", OfCredential, HeldPasskey, timeout_s=60)
 ENROLL = Method("vault", "enroll", Enroll, Message)
+MODEL_KEY = Method("vault", "model_key", ConfigSecret, Secret)  # of an organization's own model
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
 SIGN = Method("vault", "sign", Sign, Signature, timeout_s=30)
 WEBHOOK_SECRET = Method("vault", "webhook_secret", Request, WebhookSecret)

@@ -11,9 +11,12 @@ from gofer_common.tables.base import Row as Row
 from gofer_common.tables.base import now as now
 from gofer_common.tables.browsers import BrowserProfile as BrowserProfile
 from gofer_common.tables.browsers import BrowserSession as BrowserSession
+from gofer_common.tables.browsers import BrowserWait as BrowserWait
+from gofer_common.tables.browsers import BrowserWorker as BrowserWorker
 from gofer_common.tables.budgets import BudgetHold as BudgetHold
 from gofer_common.tables.budgets import DailySpending as DailySpending
 from gofer_common.tables.budgets import OrgCaps as OrgCaps
+from gofer_common.tables.budgets import StoredBytes as StoredBytes
 from gofer_common.tables.copilot import Conversation as Conversation
 from gofer_common.tables.copilot import Remark as Remark
 from gofer_common.tables.credentials import Account as Account
@@ -23,6 +26,7 @@ from gofer_common.tables.credentials import PushedCode as PushedCode
 from gofer_common.tables.credentials import VaultConnection as VaultConnection
 from gofer_common.tables.models import CachedReply as CachedReply
 from gofer_common.tables.models import ModelCall as ModelCall
+from gofer_common.tables.models import OwnModel as OwnModel
 from gofer_common.tables.runs import Artifact as Artifact
 from gofer_common.tables.runs import BlockRun as BlockRun
 from gofer_common.tables.runs import JournalEntry as JournalEntry
@@ -33,6 +37,7 @@ from gofer_common.tables.runs import WebhookAttempt as WebhookAttempt
 from gofer_common.tables.schedules import Firing as Firing
 from gofer_common.tables.schedules import Schedule as Schedule
 from gofer_common.tables.tenants import ApiKey as ApiKey
+from gofer_common.tables.tenants import AuditEntry as AuditEntry
 from gofer_common.tables.tenants import ConfigValue as ConfigValue
 from gofer_common.tables.tenants import Member as Member
 from gofer_common.tables.tenants import Pass as Pass

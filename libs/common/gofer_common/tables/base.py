@@ -49,6 +49,8 @@ class Organization(Row, table=True):
     __tablename__ = "organizations"
 
     name: str = Field(unique=True)
+    quotas: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # Quotas: those that are set
+    deleted_at: datetime | None = Field(default=None, sa_type=Moment)  # until its data is gone
 
 
 class Owned(Row):

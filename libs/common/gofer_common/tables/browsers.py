@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import JSON, Index
-from sqlmodel import Field
+from sqlalchemy import JSON, Index, text
+from sqlmodel import Field, SQLModel
 
 from gofer_common.tables.base import Moment, Owned, Prose, now
 
@@ -13,7 +13,10 @@ class BrowserSession(Owned, table=True):
     """A run's own browser or, with `expires_at`, one that is kept between runs."""
 
     __tablename__ = "browser_sessions"
-    __table_args__ = (Index("sessions_by_org", "org_id", "expires_at"),)
+    __table_args__ = (
+        Index("sessions_by_org", "org_id", "expires_at"),
+        Index("sessions_open", "worker_id", postgresql_where=text("closed_at IS NULL")),
+    )
 
     run_id: str | None = Field(default=None, foreign_key="runs.id", ondelete="CASCADE", index=True)
     lane: str = Field(default="", index=True)  # the run and, in a parallel loop, the item using it
@@ -29,6 +32,26 @@ class BrowserSession(Owned, table=True):
     proxy_location: Any = Field(default=None, sa_type=JSON, nullable=True)
     saves_state: bool = False  # as it ends, so that a profile can still be made of it
     open_to_cdp: bool = False
+
+
+class BrowserWorker(SQLModel, table=True):
+    """A worker that takes new sessions."""
+
+    __tablename__ = "browser_workers"
+
+    id: str = Field(primary_key=True)
+    capacity: int
+    lease_until: datetime = Field(sa_type=Moment)
+
+
+class BrowserWait(Owned, table=True):
+    """A lane that is in line for a browser. The id is the lane's."""
+
+    __tablename__ = "browser_waits"
+
+    run_id: str = Field(foreign_key="runs.id", ondelete="CASCADE", index=True)
+    workflow_id: str  # woken when it is called
+    called_at: datetime | None = Field(default=None, sa_type=Moment)
 
 
 class BrowserProfile(Owned, table=True):

@@ -18,15 +18,27 @@ class OrgCaps(SQLModel, table=True):
 
 
 class DailySpending(SQLModel, table=True):
-    """The sums of a day's model calls, so that a check doesn't read a month of them."""
+    """The sums of a day's model calls and ended runs. They outlive the runs."""
 
     __tablename__ = "daily_spending"
 
     org_id: str = Field(foreign_key="organizations.id", ondelete="CASCADE", primary_key=True)
     day: date = Field(primary_key=True)
-    cost_usd: float
-    tokens: int = Field(sa_type=BigInteger)
-    model_calls: int
+    cost_usd: float = 0
+    own_cost_usd: float = 0  # the part that went to the organization's own models
+    tokens: int = Field(default=0, sa_type=BigInteger)
+    model_calls: int = 0
+    runs: int = 0
+    run_seconds: float = 0
+
+
+class StoredBytes(SQLModel, table=True):
+    """The size of an organization's artifacts. A trigger on their table keeps it."""
+
+    __tablename__ = "stored_bytes"
+
+    org_id: str = Field(foreign_key="organizations.id", ondelete="CASCADE", primary_key=True)
+    size: int = Field(sa_type=BigInteger)
 
 
 class BudgetHold(Owned, table=True):

@@ -1,8 +1,12 @@
-"""Model calls."""
+"""Model calls, and the models that organizations bring."""
 
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import JSON, Index
 from sqlmodel import Field
 
-from gofer_common.tables.base import Owned, Prose
+from gofer_common.tables.base import Moment, Owned, Prose, now
 
 
 class ModelCall(Owned, table=True):
@@ -26,3 +30,15 @@ class CachedReply(Owned, table=True):
 
     model: str
     content: str = Field(sa_type=Prose)
+
+
+class OwnModel(Owned, table=True):
+    """A model that an organization pays for itself. Its key is in Vault."""
+
+    __tablename__ = "own_models"
+    __table_args__ = (Index("own_models_by_name", "org_id", "name", unique=True),)
+
+    name: str
+    config: dict[str, Any] = Field(sa_type=JSON)  # an OwnModelConfig
+    secret: str | None = None  # each key has a name of its own, so it reaches no former address
+    modified_at: datetime = Field(default_factory=now, sa_type=Moment)

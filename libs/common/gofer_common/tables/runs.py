@@ -24,7 +24,8 @@ class Run(Owned, table=True):
         Index("runs_by_time", "org_id", "created_at", "id"),
         Index("runs_by_agent", "agent_id", "id"),
         Index("runs_by_parent", "parent_run_id"),
-        Index("runs_open", "created_at", postgresql_where=text("finished_at IS NULL")),
+        Index("runs_by_rerun", "rerun_of", postgresql_where=text("rerun_of IS NOT NULL")),
+        Index("runs_open", "org_id", "admitted_at", postgresql_where=text("finished_at IS NULL")),
     )
 
     run_type: str
@@ -64,6 +65,8 @@ class Run(Owned, table=True):
     attempts: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
 
     modified_at: datetime = Field(default_factory=now, sa_type=Moment)
+    admitted_at: datetime | None = Field(default=None, sa_type=Moment)  # then it has a workflow
+    awaits_turn: bool = False  # behind another run of its agent or session: it takes up no place
     started_at: datetime | None = Field(default=None, sa_type=Moment)
     deadline: datetime | None = Field(default=None, sa_type=Moment)  # moves on while paused
     cancel_requested_at: datetime | None = Field(default=None, sa_type=Moment)

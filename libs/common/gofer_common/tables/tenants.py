@@ -1,10 +1,11 @@
-"""Keys, members and settings."""
+"""Keys, members, the audit log and settings."""
 
 from datetime import datetime
 
+from sqlalchemy import Index
 from sqlmodel import Field, SQLModel
 
-from gofer_common.tables.base import Moment, Owned, now
+from gofer_common.tables.base import Moment, Owned, Prose, Row, now
 
 
 class ApiKey(Owned, table=True):
@@ -34,6 +35,21 @@ class Pass(Owned, table=True):
     member_id: str = Field(foreign_key="members.id", ondelete="CASCADE", index=True)
     kind: str  # "link" or "cookie"
     expires_at: datetime = Field(sa_type=Moment)
+
+
+class AuditEntry(Row, table=True):
+    """A request that changed something, or was forbidden to. It holds no body."""
+
+    __tablename__ = "audit"
+    __table_args__ = (Index("audit_by_org", "org_id", "id"),)
+
+    # None for what the operator does to the whole installation.
+    org_id: str | None = Field(default=None, foreign_key="organizations.id", ondelete="CASCADE")
+    actor: str = Field(sa_type=Prose)  # a key's id, a member's id and email, or "operator"
+    action: str  # the route's name
+    target: str = Field(sa_type=Prose)
+    status: int
+    address: str
 
 
 class ConfigValue(SQLModel, table=True):

@@ -5,14 +5,16 @@ from datetime import datetime
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 from sqlmodel import col, select, update
+from sqlmodel.sql.expression import SelectOfScalar
 
-from gofer_api import organizations
 from gofer_api.auth import Admin, oldest_key
 from gofer_api.context import AppPlatform
+from gofer_api.tenants import organizations
 from gofer_api.wire import Body, LongPage
 from gofer_common.contracts import vault
 from gofer_common.db import lock, owned
 from gofer_common.errors import ConflictError
+from gofer_common.platform import Platform
 from gofer_common.tables import ApiKey, Organization, Run, Schedule
 
 router = APIRouter(prefix="/api_keys", tags=["members"])
@@ -36,8 +38,7 @@ class MadeKey(KeyView):
 @router.get("")
 async def list_api_keys(caller: Admin, platform: AppPlatform, page: LongPage) -> list[KeyView]:
     """Oldest first. The first signs the webhooks of runs that members start."""
-    query = owned(ApiKey, caller.org_id).order_by(col(ApiKey.created_at))
-    return [_view(row) for row in await platform.db.all(page.of(query))]
+    return [view(row) for row in await platform.db.all(page.of(oldest_first(caller.org_id)))]
 
 
 @router.post("")
@@ -48,13 +49,17 @@ async def create_api_key(body: NewKey, caller: Admin, platform: AppPlatform) -> 
     assert organization
     row, issued = await organizations.seal_new_key(platform, organization, body.name)
     await platform.db.add(row)
-    return MadeKey(**dict(_view(row)), api_key=issued.api_key)
+    return MadeKey(**dict(view(row)), api_key=issued.api_key)
 
 
 @router.delete("/{api_key_id}", status_code=204)
 async def revoke_api_key(api_key_id: str, caller: Admin, platform: AppPlatform) -> None:
     """The oldest key that is left signs the webhooks of its runs and schedules."""
-    row = await platform.db.get(ApiKey, caller.org_id, api_key_id, "API key")
+    await revoke(platform, caller.org_id, api_key_id)
+
+
+async def revoke(platform: Platform, org_id: str, api_key_id: str) -> None:
+    row = await platform.db.get(ApiKey, org_id, api_key_id, "API key")
     async with platform.db.transaction() as session:
         await lock(session, f"{row.org_id}/keys")
         if (heir := await oldest_key(platform, row.org_id, but=row.id)) is None:
@@ -68,5 +73,9 @@ async def revoke_api_key(api_key_id: str, caller: Admin, platform: AppPlatform) 
     )
 
 
-def _view(row: ApiKey) -> KeyView:
+def view(row: ApiKey) -> KeyView:
     return KeyView(api_key_id=row.id, name=row.name, ending=row.ending, created_at=row.created_at)
+
+
+def oldest_first(org_id: str) -> SelectOfScalar[ApiKey]:
+    return owned(ApiKey, org_id).order_by(col(ApiKey.created_at))

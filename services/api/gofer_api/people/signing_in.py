@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, select, update
 
+from gofer_api.auditing import note_member
 from gofer_api.context import AppPlatform
 from gofer_api.people import passes
 from gofer_api.people.members import Email, MemberView, taken, view
@@ -54,6 +55,7 @@ class Me(BaseModel):
 
 async def _signed_in(request: Request, platform: AppPlatform) -> Member:
     if member := await passes.member_of(request, platform):
+        note_member(request, member)
         return member
     raise HTTPException(401, "Sign in.")
 
@@ -70,20 +72,27 @@ async def who_am_i(member: SignedIn, platform: AppPlatform) -> Me:
 
 
 @router.post("/sign-in")
-async def sign_in(body: Password, response: Response, platform: AppPlatform) -> Me:
+async def sign_in(
+    body: Password, request: Request, response: Response, platform: AppPlatform
+) -> Me:
     member = await platform.db.first(select(Member).where(Member.email == body.email))
+    if member:
+        note_member(request, member)
     if not (await _matches(body.email, member, body.password) and member):
         raise HTTPException(403, "The email or the password is wrong.")
     return await _admit(platform, member, response)
 
 
 @router.post("/link")
-async def sign_in_by_link(body: Link, response: Response, platform: AppPlatform) -> Me:
+async def sign_in_by_link(
+    body: Link, request: Request, response: Response, platform: AppPlatform
+) -> Me:
     if (member := await passes.redeem(platform, body.token)) is None:
         raise HTTPException(
             403,
             "This link is used or expired. Ask an admin for a new one, or run `gofer studio`.",
         )
+    note_member(request, member)
     return await _admit(platform, member, response)
 
 

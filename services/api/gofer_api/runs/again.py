@@ -9,7 +9,7 @@ from gofer_api.context import AppContext, Context
 from gofer_api.runs import idempotency, starting
 from gofer_api.runs.access import OwnRun
 from gofer_api.wire import with_older_path
-from gofer_common import agent_runs
+from gofer_common import agent_runs, quotas
 from gofer_common.db import Database
 from gofer_common.errors import ConflictError
 from gofer_common.run_view import RunView
@@ -77,8 +77,11 @@ async def _go_on(context: Context, run: Run, new: Run) -> RunView:
             "on from its failure."
         )
     assert new.rerun_of
+    (await quotas.standing(context.platform.db, run.org_id)).require_room_for_run()
     async with context.platform.db.transaction() as session:
-        await session.exec(select(Run.id).where(Run.id == new.rerun_of).with_for_update())
+        earlier = select(Run.id).where(Run.id == new.rerun_of).with_for_update()
+        if not (await session.exec(earlier)).first():
+            raise ConflictError(f"Run {run.id} has been deleted.")
         if other := (await session.exec(_reruns(run.org_id, new.rerun_of))).first():
             raise ConflictError(
                 f"Run {run.id} already has a rerun, {other}. If that fails too, rerun it instead."

@@ -1,27 +1,22 @@
 """Canceling runs. The api only asks: the orchestrator closes the browser and writes the status."""
 
 import asyncio
-import logging
 import time
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
-from sqlmodel import col, func, update
-from temporalio.service import RPCError
+from sqlmodel import col
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppContext, Context
 from gofer_api.runs.access import OwnRun
 from gofer_api.wire import Body, RawJson
-from gofer_common import run_view, temporal
+from gofer_common import queueing, run_view
 from gofer_common.run_view import RunView
-from gofer_common.tables import Run, now
-
-log = logging.getLogger(__name__)
+from gofer_common.tables import Run
 
 _WAIT_S = 5
 _POLL_S = 0.05
-_TEMPORAL_S = 3
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 
@@ -58,22 +53,5 @@ async def cancel_run(run: OwnRun, context: AppContext) -> Response:
 
 
 async def _request(context: Context, org_id: str, run_ids: list[str]) -> set[str]:
-    """Returns the runs that were still open."""
-    marked = await context.platform.db.execute(
-        update(Run)
-        .where(col(Run.org_id) == org_id, col(Run.id).in_(run_ids), col(Run.finished_at).is_(None))
-        .values(cancel_requested_at=func.coalesce(Run.cancel_requested_at, now()))
-        .returning(col(Run.id))
-    )
-    still_open = set(marked.scalars())
-    await asyncio.gather(*(_cancel_workflow(context, org_id, run_id) for run_id in still_open))
-    return still_open
-
-
-async def _cancel_workflow(context: Context, org_id: str, run_id: str) -> None:
-    workflow = context.temporal.get_workflow_handle(temporal.workflow_id(org_id, run_id))
-    try:
-        await asyncio.wait_for(workflow.cancel(), _TEMPORAL_S)
-    except (RPCError, TimeoutError) as error:
-        # The mark on the row still stops the run, at its next action or when it starts.
-        log.warning("The workflow of %s was not told to cancel: %r", run_id, error)
+    chosen = col(Run.id).in_(run_ids)
+    return await queueing.cancel(context.platform.db, context.temporal, org_id, chosen)

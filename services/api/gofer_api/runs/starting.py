@@ -1,24 +1,17 @@
 """What every route that starts a run has in common."""
 
-import asyncio
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import Header
-from temporalio.service import RPCError
 
 from gofer_api.context import Context
 from gofer_api.runs import idempotency, webhooks
-from gofer_common import run_view, temporal
+from gofer_common import queueing, quotas, run_view
 from gofer_common.run_view import RunView
 from gofer_common.tables import ApiKey, Run
 from gofer_common.telemetry import traceparent
-
-log = logging.getLogger(__name__)
-
-_START_S = 3
 
 Traceparent = Annotated[str, Header(alias="traceparent")]
 
@@ -33,6 +26,7 @@ def accepting(context: Context, name: str, run: Run, caller: ApiKey, parent: str
 
 
 async def queue(context: Context, run: Run) -> RunView:
+    (await quotas.standing(context.platform.db, run.org_id)).require_room_for_run()
     if run.webhook_url:
         await webhooks.check_receiver(context.platform, run.webhook_url)
     await context.platform.db.add(run)
@@ -41,8 +35,5 @@ async def queue(context: Context, run: Run) -> RunView:
 
 async def start(context: Context, run: Run) -> RunView:
     """For a run whose row is written."""
-    try:
-        await asyncio.wait_for(temporal.start_run(context.temporal, run), _START_S)
-    except (RPCError, TimeoutError) as error:
-        log.warning("%s stays queued until the reconciler starts it: %r", run.id, error)
+    await queueing.advance(context.platform.db, context.temporal, run.org_id)
     return run_view.render(context.platform.settings, run)

@@ -3,12 +3,12 @@ from typing import Any, Literal
 from pydantic import Field, model_validator
 from sqlmodel import col
 
-from gofer_common import agent_runs, packing, temporal
+from gofer_common import agent_runs, packing, queueing, quotas, temporal
 from gofer_common.contracts.agent import BlockResult
 from gofer_common.contracts.browser import Outcome
 from gofer_common.db import owned
 from gofer_common.errors import InvalidError
-from gofer_common.tables import Run
+from gofer_common.tables import Run, now
 from gofer_orchestrator.blocks.base import Block, Json, Text, completed
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.journal import outcome_of
@@ -43,11 +43,11 @@ class WorkflowTrigger(Block):
             "status": child.status,
             "outputs": None,
         }
-        if not child.finished_at:
-            await temporal.start_run(ctx.temporal, child)
         if not self.wait_for_completion:
+            await queueing.advance(ctx.platform.db, ctx.temporal, child.org_id)
             return completed(output)
         if not child.finished_at:
+            await temporal.start_run(ctx.temporal, child)
             raise WaitingError(LOOK_AGAIN_S)
         if self.use_parent_browser_session:
             await ctx.browser(
@@ -87,7 +87,10 @@ class WorkflowTrigger(Block):
             agent_id = await ctx.variables.render(self.workflow_permanent_id)
             child = await agent_runs.prepare(ctx.platform, parent.org_id, agent_id, payload, parent)
         child.parent_run_id = parent.id
-        child.parent_workflow_id = own_workflow_id() if self.wait_for_completion else None
+        if self.wait_for_completion:  # it works in this run's place
+            child.parent_workflow_id, child.admitted_at = own_workflow_id(), now()
+        else:
+            (await quotas.standing(db, parent.org_id)).require_room_for_run()
         if self.use_parent_browser_session:
             await ctx.browser(needs_page=ctx.has_page)
             child.borrowed_lane = ctx.lane

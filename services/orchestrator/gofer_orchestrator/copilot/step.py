@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 from sqlmodel import col, update
 from temporalio.client import Client
 
-from gofer_common import agent_runs, browser_sessions, sealed, temporal
+from gofer_common import agent_runs, browser_sessions, queueing, sealed
 from gofer_common.contracts.agent import Agent, CheckAgent, CheckedAgent, Trial
 from gofer_common.contracts.copilot import Kind, TestWith, TurnRef
 from gofer_common.db import owned
@@ -112,7 +112,7 @@ class _Step:
                 return
             session.add_all([*self._new, *filter(None, [self._run])])
         if self._run:
-            await temporal.start_run(self._client, self._run)
+            await queueing.advance(self._platform.db, self._client, row.org_id)
 
     async def think(self) -> None:
         org_id = self._row.org_id

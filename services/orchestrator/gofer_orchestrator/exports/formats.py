@@ -8,7 +8,8 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any, Literal
 
 from gofer_common.errors import InvalidError
-from gofer_orchestrator.exports.table import NUMBER, Column, Table, as_text
+from gofer_common.spreadsheet_text import defused
+from gofer_orchestrator.exports.table import Column, Table, as_text
 
 Format = Literal["csv", "xlsx", "jsonl", "parquet"]
 
@@ -16,7 +17,6 @@ EXCEL_ROWS = 1_048_576
 EXCEL_COLUMNS = 16_384
 EXCEL_CELL_CHARACTERS = 32_767
 _EXCEL_DIGITS = 15
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _PARQUET_ROWS = 50_000  # at a time, so that the conversion never holds the GIL for long
 
 
@@ -45,9 +45,7 @@ def _could_split(table: Table) -> bool:
 def _csv_cell(value: Any) -> Any:
     if value is None or type(value) in (int, float):
         return value
-    text = as_text(value)
-    is_formula = text.lstrip().startswith(_FORMULA_STARTS) and not NUMBER.fullmatch(text)
-    return f"'{text}" if is_formula else text
+    return defused(as_text(value))
 
 
 def _jsonl(table: Table, file: IO[bytes]) -> None:

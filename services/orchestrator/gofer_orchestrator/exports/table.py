@@ -10,12 +10,12 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from gofer_common.errors import InvalidError
+from gofer_common.spreadsheet_text import NUMBER
 
 Kind = Literal["string", "integer", "number", "boolean", "date", "any"]
 
 MAX_CELLS = 50_000_000
 # With no leading zero, which would be lost.
-NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][-+]?\d{1,3})?", re.A)
 _VERDICT = {"status", "failure_reason", "failure_category", "errors"}
 _KINDS: tuple[Kind, ...] = ("string", "integer", "number", "boolean")
 

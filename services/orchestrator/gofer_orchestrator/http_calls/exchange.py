@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import httpx
 from pydantic_core import from_json, to_json
 
-from gofer_common.egress.client import guarded_client
+from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import GoferError, InvalidError, RefusedError, UnreachableError
 from gofer_common.places import origin
 from gofer_orchestrator import files
@@ -75,7 +75,7 @@ class Exchange:
                     saves = self.block.save_response_as_file and response.is_success
                     most = MAX_FILE_BYTES if saves else MAX_BODY_BYTES
                     hint = "" if saves else " Set save_response_as_file to keep it as a file."
-                    async for chunk in receiving.chunks(response, most, hint):
+                    async for chunk in chunks(response, most, hint):
                         file.write(chunk)
                         if saves:  # a large file may take long, as long as it keeps coming
                             limit.reschedule(asyncio.get_running_loop().time() + seconds)

@@ -1,6 +1,6 @@
-"""Getting a response, and reading it within a limit."""
+"""Getting a response, and the name of its file."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from email.message import Message
 from mimetypes import guess_extension
 from pathlib import PurePosixPath
@@ -28,18 +28,6 @@ async def follow(
         await response.aclose()
         request = response.next_request
     raise InvalidError(f"The address redirects more than {MAX_REDIRECTS} times.")
-
-
-async def chunks(response: httpx.Response, limit: int, hint: str = "") -> AsyncIterator[bytes]:
-    # Each layer of compression can grow a chunk a thousandfold before it is counted.
-    if "," in response.headers.get("content-encoding", ""):
-        raise InvalidError("The response is compressed more than once, which is not accepted.")
-    size = 0
-    async for chunk in response.aiter_bytes():
-        size += len(chunk)
-        if size > limit:
-            raise InvalidError(f"The response is larger than the limit of {limit:,} bytes.{hint}")
-        yield chunk
 
 
 def filename(response: httpx.Response, chosen: str = "") -> str:

@@ -10,10 +10,9 @@ import httpx
 from pydantic_core import from_json
 
 from gofer_common import config
-from gofer_common.egress.client import guarded_client
+from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import GoferError
 from gofer_common.platform import Platform
-from gofer_orchestrator.http_calls import receiving
 
 T = TypeVar("T")
 
@@ -70,7 +69,7 @@ async def client_for(platform: Platform, what: str) -> AsyncIterator[httpx.Async
 async def call(client: httpx.AsyncClient, method: str, url: str, **options: Any) -> httpx.Response:
     """The whole answer, within a limit. Redirects are not followed."""
     async with client.stream(method, url, **options) as response:
-        parts = [chunk async for chunk in receiving.chunks(response, MAX_ANSWER_BYTES)]
+        parts = [chunk async for chunk in chunks(response, MAX_ANSWER_BYTES)]
     headers = {k: v for k, v in response.headers.items() if k != "content-encoding"}
     return httpx.Response(
         response.status_code, headers=httpx.Headers(headers, "utf-8"), content=b"".join(parts)

@@ -10,7 +10,7 @@ from temporalio import activity, workflow
 from temporalio.client import Client
 from temporalio.common import RetryPolicy
 
-from gofer_common import agent_runs, temporal, timetable
+from gofer_common import agent_runs, queueing, quotas, timetable
 from gofer_common.db import owned
 from gofer_common.errors import GoferError, UnavailableError
 from gofer_common.ids import new_id
@@ -64,7 +64,7 @@ class Firings:
         if not await self._record(row, present, firings, run):
             return
         if run:
-            await temporal.start_run(self.client, run)
+            await queueing.advance(self.platform.db, self.client, run.org_id)
         elif firings[-1].outcome == "failed":
             await announcing.start(self.client, firings[-1])
 
@@ -79,6 +79,7 @@ class Firings:
                 reason = f"The previous run, {earlier.id}, had not ended."
                 return _firing(row, due_at, "skipped", reason), None
         try:
+            (await quotas.standing(self.platform.db, row.org_id)).require_room_for_run()
             run = await agent_runs.prepare(self.platform, row.org_id, row.agent_id, row.parameters)
         except UnavailableError:
             raise

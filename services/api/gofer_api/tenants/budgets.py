@@ -1,11 +1,11 @@
 """An organization's caps: the operator sets the ceiling, and the organization may go below it."""
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter
 from pydantic import BaseModel
 
-from gofer_api.auth import Admin, Caller, require_operator
+from gofer_api.auth import Admin, Caller
 from gofer_api.context import AppPlatform
-from gofer_api.organizations import named
+from gofer_api.tenants.organizations import Named
 from gofer_common import budgets
 from gofer_common.contracts.budget import RUN_DEFAULT, Budget, OrgBudget
 from gofer_common.db import Database, lock
@@ -13,11 +13,7 @@ from gofer_common.errors import InvalidError
 from gofer_common.tables import OrgCaps
 
 router = APIRouter(prefix="/budget", tags=["budget"])
-operator_router = APIRouter(
-    prefix="/operator/organizations/{name:path}/budget",
-    tags=["operator"],
-    dependencies=[Depends(require_operator)],
-)
+operator_router = APIRouter(prefix="/organizations/{name:path}/budget")
 
 
 class BudgetView(BaseModel):
@@ -38,15 +34,17 @@ async def lower_budget(body: OrgBudget, caller: Admin, platform: AppPlatform) ->
 
 
 @operator_router.get("")
-async def get_organization_budget(name: str, platform: AppPlatform) -> BudgetView:
+async def get_organization_budget(organization: Named, platform: AppPlatform) -> BudgetView:
     """An organization's caps, and how much of each is used."""
-    return await _view(platform.db, (await named(platform, name)).id)
+    return await _view(platform.db, organization.id)
 
 
 @operator_router.patch("")
-async def set_organization_budget(name: str, body: OrgBudget, platform: AppPlatform) -> BudgetView:
+async def set_organization_budget(
+    organization: Named, body: OrgBudget, platform: AppPlatform
+) -> BudgetView:
     """Set an organization's ceiling. Null restores a default, and a cap left out stays."""
-    return await _change(platform.db, (await named(platform, name)).id, "operator", body)
+    return await _change(platform.db, organization.id, "operator", body)
 
 
 async def _view(db: Database, org_id: str) -> BudgetView:

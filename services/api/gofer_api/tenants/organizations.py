@@ -1,17 +1,23 @@
 """Organizations and their API keys."""
 
 import secrets
+from typing import Annotated
 
+from fastapi import Depends, Request
 from pydantic import BaseModel, Field
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import select
+from sqlmodel import col, select
 
+from gofer_api.auditing import note_actor
+from gofer_api.context import AppPlatform
 from gofer_api.people.passes import digest
 from gofer_common.contracts import vault
 from gofer_common.errors import ConflictError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import ApiKey, Organization
+
+LIVING = select(Organization).where(col(Organization.deleted_at).is_(None))
 
 
 class IssuedKey(BaseModel):
@@ -38,10 +44,19 @@ async def create_organization(platform: Platform, name: str) -> IssuedKey:
 
 
 async def named(platform: Platform, name: str) -> Organization:
-    organization = await platform.db.first(select(Organization).where(Organization.name == name))
+    organization = await platform.db.first(LIVING.where(Organization.name == name))
     if organization is None:
         raise NotFoundError(f"There is no organization named {name!r}.")
     return organization
+
+
+async def _named_in_path(name: str, request: Request, platform: AppPlatform) -> Organization:
+    organization = await named(platform, name)
+    note_actor(request, organization.id, "operator")  # so that it sees what was done to it
+    return organization
+
+
+Named = Annotated[Organization, Depends(_named_in_path)]
 
 
 async def create_key(platform: Platform, name: str) -> IssuedKey:
