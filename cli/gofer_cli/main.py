@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from gofer_cli.commands import (
+    accounts,
     agent,
+    own_models,
     budget,
     config,
     credentials,
@@ -61,6 +63,10 @@ app.add_typer(config.app, name="config")
 app.add_typer(budget.app, name="budget")
 app.add_typer(evaluate.app, name="eval")
 app.add_typer(org.app, name="org")
+app.add_typer(own_models.app, name="models")
+app.command()(accounts.quotas)
+app.command()(accounts.usage)
+app.command()(accounts.audit)
 
 
 def _show_version(asked: bool) -> None:

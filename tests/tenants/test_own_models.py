@@ -65,7 +65,8 @@ def test_a_refusal_names_the_tenants_setting_and_not_its_key(new_tenant, site):
 
 def test_no_key_goes_where_it_was_not_meant_for(new_tenant, site):
     api = new_tenant()
-    path = f"/v1/custom-llms/{api.post('/v1/custom-llms', json=config(site.url)).json()['custom_llm']['id']}"
+    made = api.post("/v1/custom-llms", json=config(site.url)).json()["custom_llm"]
+    path = f"/v1/custom-llms/{made['id']}"
 
     for refused in (
         api.put(path, json=config(f"{site.url}/elsewhere", api_key=None)),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -44,3 +45,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     for row in rows:
         table.add_row(*map(line, row))
     results.print(table)
+
+
+def print_records(records: Sequence[BaseModel], fields: Sequence[str], in_json: bool) -> None:
+    if in_json:
+        return print(as_json([record.model_dump(mode="json") for record in records]))
+    rows = [[getattr(record, name) for name in fields] for record in records]
+    shown = [[local_time(v) if isinstance(v, datetime) else str(v) for v in row] for row in rows]
+    return print_table([name.upper() for name in fields], shown)

@@ -6,14 +6,11 @@ from urllib.parse import quote
 
 import typer
 
-from gofer_cli.commands.options import AsJson, MaxCalls, MaxCost, MaxMinutes, MaxTokens
+from gofer_cli.commands.options import AsJson, MaxCalls, MaxCost, MaxMinutes, MaxTokens, Org
 
 app = typer.Typer(no_args_is_help=True, help="An organization's caps for each day and month.")
 
 Period = Annotated[Literal["day", "month"], typer.Argument(help="A calendar one, in UTC.")]
-Org = Annotated[
-    str | None, typer.Option(metavar="NAME", help="As the operator, for this organization.")
-]
 _NAMES = ("max_cost_usd", "max_tokens", "max_model_calls", "max_minutes")
 
 
@@ -50,15 +47,14 @@ def reset(period: Period, org: Org = None, as_json: AsJson = False) -> None:
 def _call(
     org: str | None, period: Literal["day", "month"], caps: dict[str, float | None]
 ) -> list[dict[str, Any]]:
-    from gofer_cli.client import open_client
-    from gofer_cli.connection import connect
+    from gofer_cli.client import open_client, open_operator
 
     if org:
-        path = f"/operator/organizations/{quote(org, safe='')}/budget"
-        request = ("PATCH", path, {period: caps}) if caps else ("GET", path, None)
-        return list(connect().operator(*request)["caps"])
-    with open_client() as client:
-        found = client.budget.set(period, **caps) if caps else client.budget.get()
+        with open_operator() as operator:
+            found = operator.set_budget(org, period, **caps) if caps else operator.budget(org)
+    else:
+        with open_client() as client:
+            found = client.budget.set(period, **caps) if caps else client.budget.get()
     return [cap.model_dump() for cap in found]
 
 

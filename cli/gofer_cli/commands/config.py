@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gofer_cli.commands.options import read_unseen
 from gofer_cli.connection import connect
 from gofer_cli.failure import Failure, notice
 from gofer_common.config_names import NAMES, SECRET_NAMES
@@ -35,12 +36,7 @@ def set_value(
     """Save a setting. It takes effect at once, and is kept."""
     setting = _setting(name)
     if value in (None, "-"):
-        hidden = setting in SECRET_NAMES
-        value = (
-            typer.prompt(name, hide_input=hidden, err=True)
-            if sys.stdin.isatty()
-            else sys.stdin.read()
-        )
+        value = read_unseen(name, hidden=setting in SECRET_NAMES)
     if not value or not value.strip():
         raise Failure(f"The value is empty. To remove the setting: gofer config unset {name}")
     _save(setting, value.strip())

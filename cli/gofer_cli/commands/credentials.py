@@ -156,9 +156,7 @@ def delete(name: Annotated[str, typer.Argument(help="Its name or id.")]) -> None
 
 def _read_secret() -> str:
     """All of standard input, since a key file has many lines."""
-    if sys.stdin.isatty():
-        return str(typer.prompt("Secret", hide_input=True, err=True))
-    if secret := sys.stdin.read().rstrip("\r\n"):
+    if secret := read_unseen("Secret"):
         return secret
     raise Invalid("No secret came on standard input.")
 

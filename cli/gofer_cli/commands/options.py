@@ -1,6 +1,7 @@
 """Options that several commands take."""
 
 import math
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,3 +57,13 @@ MaxMinutes = Annotated[int | None, typer.Option(min=1, help="The most minutes of
 
 def budget(cost: float | None, tokens: int | None, calls: int | None) -> "Budget":
     return {"max_cost_usd": cost, "max_tokens": tokens, "max_model_calls": calls}
+Org = Annotated[
+    str | None, typer.Option(metavar="NAME", help="As the operator, for this organization.")
+]
+
+
+def read_unseen(prompt: str, hidden: bool = True) -> str:
+    """Asked for, or all of standard input: an argument would show in the shell's history."""
+    if sys.stdin.isatty():
+        return str(typer.prompt(prompt, "", hide_input=hidden, show_default=False, err=True))
+    return sys.stdin.read().rstrip("\r\n")

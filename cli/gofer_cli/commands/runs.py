@@ -174,3 +174,12 @@ def _answer(
     display.progress.print(display.line(f"Answered {chosen!r} to: {pause.question}"))
     if as_json:
         print(display.as_json(answered.model_dump(mode="json")))
+
+
+@app.command()
+def delete(run_id: RunId) -> None:
+    """Delete a run for good, with its files, its reruns and the runs that it triggered."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        client.delete_run(run_id)

@@ -3,6 +3,9 @@
 import httpx
 
 from gofer import finding
+from gofer.aio.accounts import AsyncAccounts
+from gofer.aio.organization import AsyncOwnModels
+from gofer.models.organization import Standing
 from gofer.aio.agents import AsyncAgents, AsyncFolders, AsyncTags
 from gofer.aio.browsers import AsyncProfiles, AsyncSessions
 from gofer.aio.budgets import AsyncBudgets
@@ -38,6 +41,8 @@ class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):
         key = ("x-api-key", api_key)
         transport = AsyncTransport(base_url, "/v1", key, timeout_s, retries, http)
         super().__init__(transport)
+        self.accounts = AsyncAccounts(transport, "/usage/export")
+        self.own_models = AsyncOwnModels(transport)
         self.agents = AsyncAgents(transport)
         self.budget = AsyncBudgets(transport)
         self.copilot = AsyncCopilot(transport)
@@ -57,3 +62,7 @@ class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):
     async def usage(self, days: int | None = None) -> list[DayOfUsage]:
         items = await self._transport.request("GET", "/usage", params={"days": days})
         return [DayOfUsage(**item) for item in items]
+
+    async def quotas(self) -> Standing:
+        """Those in force, and how much of each is used."""
+        return Standing(**await self._transport.request("GET", "/quotas"))

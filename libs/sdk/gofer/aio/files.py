@@ -21,6 +21,12 @@ class AsyncFiles(AsyncResource):
             reply = await self._transport.request("POST", "/upload_file", files=files)
         return str(reply["s3_uri"])
 
+    async def uploads(self) -> list[Artifact]:
+        return await self._transport.every(Artifact, "/uploads")
+
+    async def delete_upload(self, artifact_id: str) -> None:
+        await self._transport.request("DELETE", f"/uploads/{segment(artifact_id)}")
+
     async def artifacts(self, run_id: str, *types: str) -> list[Artifact]:
         """A run's files, such as those of the types "download" and "recording"."""
         path = f"/runs/{segment(run_id)}/artifacts"

@@ -6,8 +6,9 @@ from typing import Any, Literal
 import httpx
 
 from gofer import finding
+from gofer.aio.accounts import AsyncAccounts
 from gofer.aio.transport import RETRIES, TIMEOUT_S, AsyncConnection, AsyncTransport
-from gofer.models.organization import Cap, IssuedKey
+from gofer.models.organization import ApiKey, Cap, IssuedKey, Organization, Standing
 from gofer.wire import segment
 
 
@@ -26,6 +27,7 @@ class AsyncOperator(AsyncConnection):
         base_url, operator_key = finding.operator(base_url, operator_key)
         key = ("x-operator-key", operator_key)
         super().__init__(AsyncTransport(base_url, "/operator", key, timeout_s, retries, http))
+        self.accounts = AsyncAccounts(self._transport, "/usage")
 
     async def create_organization(self, name: str) -> IssuedKey:
         """With its first API key."""
@@ -34,6 +36,27 @@ class AsyncOperator(AsyncConnection):
 
     async def create_key(self, organization: str) -> IssuedKey:
         return IssuedKey(**await self._transport.request("POST", f"{_path(organization)}/keys"))
+
+    async def organizations(self) -> list[Organization]:
+        return await self._transport.every(Organization, "/organizations")
+
+    async def delete_organization(self, organization: str) -> None:
+        """With all its data, for good. It is listed until that is done."""
+        await self._transport.request("DELETE", _path(organization), params={"confirm": organization})
+
+    async def keys(self, organization: str) -> list[ApiKey]:
+        return await self._transport.every(ApiKey, f"{_path(organization)}/keys")
+
+    async def revoke_key(self, organization: str, api_key_id: str) -> None:
+        await self._transport.request("DELETE", f"{_path(organization)}/keys/{segment(api_key_id)}")
+
+    async def quotas(self, organization: str) -> Standing:
+        return Standing(**await self._transport.request("GET", f"{_path(organization)}/quotas"))
+
+    async def set_quotas(self, organization: str, **quotas: float | None) -> Standing:
+        """Such as `concurrent_runs=5`. None lifts one that may have no limit."""
+        path = f"{_path(organization)}/quotas"
+        return Standing(**await self._transport.request("PATCH", path, json=quotas))
 
     async def owner_link(self, organization: str) -> str:
         """Signs the stack's owner in to that organization's Studio, once."""

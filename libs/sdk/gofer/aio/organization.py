@@ -1,9 +1,10 @@
 """The organization's members, keys and model."""
 
 import builtins
+from typing import Any
 
 from gofer.aio.transport import AsyncResource
-from gofer.models.organization import ApiKey, Invitation, Member, ModelStatus, NewApiKey
+from gofer.models.organization import ApiKey, Invitation, Member, ModelStatus, NewApiKey, OwnModel
 from gofer.wire import segment
 
 
@@ -53,3 +54,24 @@ class AsyncModelSetup(AsyncResource):
         """Makes one call, and returns the name of the model that answered."""
         reply = await self._transport.request("POST", "/model/test")
         return str(reply["model"])
+
+
+class AsyncOwnModels(AsyncResource):
+    """Those that the organization pays for itself."""
+
+    async def list(self) -> builtins.list[OwnModel]:
+        reply = await self._transport.request("GET", "/custom-llms")
+        return [OwnModel(**each) for each in reply["custom_llms"]]
+
+    async def add(self, display_name: str, provider: str, model_name: str, **config: Any) -> OwnModel:
+        """`config` may hold `api_key`, `api_base` and `is_default`, among others."""
+        config |= {"display_name": display_name, "provider": provider, "model_name": model_name}
+        reply = await self._transport.request("POST", "/custom-llms", json={"config": config})
+        return OwnModel(**reply["custom_llm"])
+
+    async def update(self, model: OwnModel, **changes: Any) -> OwnModel:
+        path, body = f"/custom-llms/{segment(model.id)}", {"config": model.config | changes}
+        return OwnModel(**(await self._transport.request("PUT", path, json=body))["custom_llm"])
+
+    async def remove(self, model_id: str) -> None:
+        await self._transport.request("DELETE", f"/custom-llms/{segment(model_id)}")

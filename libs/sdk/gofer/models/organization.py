@@ -1,6 +1,7 @@
 """An organization: its people, keys, model and spending."""
 
 from datetime import date, datetime
+from typing import Any
 
 from pydantic import Field
 
@@ -58,3 +59,43 @@ class DayOfUsage(Model):
     cost_usd: float
     saved_calls: int
     saved_usd: float
+
+
+class Organization(Model):
+    organization_id: str
+    name: str
+    created_at: datetime
+    deleted_at: datetime | None
+
+
+class Standing(Model):
+    quotas: dict[str, float | None]  # None is no limit
+    used: dict[str, float]
+
+
+class UsageRow(Model):
+    day: date
+    organization_id: str
+    organization: str
+    runs: int
+    run_seconds: float
+    model_calls: int
+    tokens: int
+    cost_usd: float
+    own_cost_usd: float
+
+
+class AuditEntry(Model):
+    audit_id: str
+    organization_id: str | None
+    actor: str
+    action: str
+    target: str
+    status: int
+    address: str
+    created_at: datetime
+
+
+class OwnModel(Model):
+    id: str
+    config: dict[str, Any]

@@ -36,7 +36,8 @@ class UsageRow(BaseModel):
 
 async def _days(since: date | None = None, until: date | None = None) -> Select[DailySpending, str]:
     """This month, unless told otherwise. Both ends count."""
-    query = select(DailySpending, col(Organization.name).label("organization")).join(Organization)
+    name = col(Organization.name).label("organization")
+    query: Select[DailySpending, str] = select(DailySpending, name).join(Organization)
     first, last = since or now().date().replace(day=1), until or now().date()
     return query.where(col(DailySpending.day).between(first, last)).order_by("day", "organization")
 
