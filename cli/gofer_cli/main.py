@@ -8,7 +8,6 @@ import typer
 from gofer_cli.commands import (
     accounts,
     agent,
-    own_models,
     budget,
     config,
     credentials,
@@ -17,6 +16,7 @@ from gofer_cli.commands import (
     doctor,
     evaluate,
     org,
+    own_models,
     profiles,
     routine,
     run,

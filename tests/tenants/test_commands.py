@@ -18,7 +18,9 @@ def test_an_organizations_life_by_the_command_line(stack, model):
     gofer("quotas", "--org", "Acme/EU", "concurrent-runs=7", "storage_mb=none")
     assert json.loads(gofer("quotas", "--json"))["quotas"]["concurrent_runs"] == 7
     assert "runz" in error_of(stack.gofer("quotas", "--org", "Acme/EU", "runz=1"), 3)
-    own = gofer("models", "add", "Ours", "large", "--base-url", model.url, "--default", input="sk-1")
+    own = gofer(
+        "models", "add", "Ours", "large", "--base-url", model.url, "--default", input="sk-1"
+    )
     with stack.client(key) as api:
         api.post("/v1/model/test").raise_for_status()
     assert "Ours" in gofer("models", "list")

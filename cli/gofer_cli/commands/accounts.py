@@ -32,7 +32,10 @@ def quotas(
             found = client.quotas()
     if as_json:
         return print(found.model_dump_json(indent=2))
-    rows = [(name, _number(found.used.get(name), ""), _number(limit, "none")) for name, limit in found.quotas.items()]
+    rows = [
+        (name, _number(found.used.get(name), ""), _number(limit, "none"))
+        for name, limit in found.quotas.items()
+    ]
     return display.print_table(("QUOTA", "USED", "LIMIT"), rows)
 
 
@@ -56,7 +59,9 @@ def audit(
     from gofer_cli.client import display, open_client, open_operator
 
     with open_operator() if everyone else open_client() as client:
-        found = list(islice(client.accounts.audit(action=action, actor=actor, target=target), limit))
+        found = list(
+            islice(client.accounts.audit(action=action, actor=actor, target=target), limit)
+        )
     display.print_records(found, ("created_at", "actor", "action", "target", "status"), as_json)
 
 

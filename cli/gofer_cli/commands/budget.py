@@ -2,7 +2,6 @@
 
 import json
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 import typer
 

@@ -1,7 +1,6 @@
 """`gofer config`."""
 
 import json
-import sys
 from typing import Annotated
 
 import typer

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from gofer_cli.commands.options import read_unseen
 from gofer_cli.failure import Invalid, notice
 
 if TYPE_CHECKING:

@@ -57,6 +57,8 @@ MaxMinutes = Annotated[int | None, typer.Option(min=1, help="The most minutes of
 
 def budget(cost: float | None, tokens: int | None, calls: int | None) -> "Budget":
     return {"max_cost_usd": cost, "max_tokens": tokens, "max_model_calls": calls}
+
+
 Org = Annotated[
     str | None, typer.Option(metavar="NAME", help="As the operator, for this organization.")
 ]

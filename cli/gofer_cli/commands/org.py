@@ -47,11 +47,15 @@ def keys(
         if revoke:
             operator.revoke_key(name, revoke)
         if not new:
-            display.print_records(operator.keys(name), ("api_key_id", "name", "ending", "created_at"), as_json)
+            display.print_records(
+                operator.keys(name), ("api_key_id", "name", "ending", "created_at"), as_json
+            )
 
 
 @app.command()
-def delete(name: Name, yes: Annotated[bool, typer.Option("--yes", help="Don't ask.")] = False) -> None:
+def delete(
+    name: Name, yes: Annotated[bool, typer.Option("--yes", help="Don't ask.")] = False
+) -> None:
     """Delete an organization for good, with its runs, files, agents and secrets."""
     from gofer_cli.client import open_operator
 

@@ -14,13 +14,19 @@ def add(
     name: Annotated[str, typer.Argument(help="What runs and blocks call it.")],
     model: Annotated[str, typer.Argument(help="PROVIDER/MODEL or, with --base-url, MODEL.")],
     base_url: Annotated[str | None, typer.Option(help="Of an OpenAI-compatible server.")] = None,
-    default: Annotated[bool, typer.Option("--default", help="Use it unless told otherwise.")] = False,
+    default: Annotated[
+        bool, typer.Option("--default", help="Use it unless told otherwise.")
+    ] = False,
 ) -> None:
     """Add a model. Its key is read from a prompt or stdin."""
     from gofer_cli.client import open_client
 
     provider, _, model_name = ("openai_compatible", "", model) if base_url else model.partition("/")
-    config = {"api_key": read_unseen("API key").strip() or None, "api_base": base_url, "is_default": default}
+    config = {
+        "api_key": read_unseen("API key").strip() or None,
+        "api_base": base_url,
+        "is_default": default,
+    }
     with open_client() as client:
         print(client.own_models.add(name, provider, model_name, **config).id)
 

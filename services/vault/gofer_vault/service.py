@@ -11,8 +11,8 @@ from sqlmodel import col, select
 from gofer_common.bus import Message, Request
 from gofer_common.contracts import outside, vault
 from gofer_common.db import Database
-from gofer_common.platform import Platform
 from gofer_common.errors import RefusedError
+from gofer_common.platform import Platform
 from gofer_common.tables import Organization
 from gofer_vault.grants import Grants
 from gofer_vault.outside.items import OutsideItems

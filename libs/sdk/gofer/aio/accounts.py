@@ -22,7 +22,9 @@ class AsyncAccounts:
         async with self._transport.stream("GET", self._usage_path, params=params) as reply:
             return (await reply.aread()).decode()
 
-    def audit(self, *, action: str = "", actor: str = "", target: str = "") -> AsyncIterator[AuditEntry]:
+    def audit(
+        self, *, action: str = "", actor: str = "", target: str = ""
+    ) -> AsyncIterator[AuditEntry]:
         """Newest first. Each filter matches a part of its field."""
         return self._transport.each(AuditEntry, "/audit", action=action, actor=actor, target=target)
 

@@ -4,22 +4,20 @@ import httpx
 
 from gofer import finding
 from gofer.aio.accounts import AsyncAccounts
-from gofer.aio.organization import AsyncOwnModels
-from gofer.models.organization import Standing
 from gofer.aio.agents import AsyncAgents, AsyncFolders, AsyncTags
 from gofer.aio.browsers import AsyncProfiles, AsyncSessions
 from gofer.aio.budgets import AsyncBudgets
 from gofer.aio.copilot import AsyncCopilot
 from gofer.aio.credentials import AsyncCredentials
 from gofer.aio.files import AsyncFiles
-from gofer.aio.organization import AsyncKeys, AsyncMembers, AsyncModelSetup
+from gofer.aio.organization import AsyncKeys, AsyncMembers, AsyncModelSetup, AsyncOwnModels
 from gofer.aio.routines import AsyncRoutines
 from gofer.aio.schedules import AsyncSchedules
 from gofer.aio.starting import AsyncStarting
 from gofer.aio.transport import RETRIES, TIMEOUT_S, AsyncConnection, AsyncTransport
 from gofer.aio.vaults import AsyncVaults
 from gofer.aio.webhooks import AsyncWebhooks
-from gofer.models.organization import DayOfUsage
+from gofer.models.organization import DayOfUsage, Standing
 
 
 class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):

@@ -42,7 +42,9 @@ class AsyncOperator(AsyncConnection):
 
     async def delete_organization(self, organization: str) -> None:
         """With all its data, for good. It is listed until that is done."""
-        await self._transport.request("DELETE", _path(organization), params={"confirm": organization})
+        await self._transport.request(
+            "DELETE", _path(organization), params={"confirm": organization}
+        )
 
     async def keys(self, organization: str) -> list[ApiKey]:
         return await self._transport.every(ApiKey, f"{_path(organization)}/keys")

@@ -63,7 +63,9 @@ class AsyncOwnModels(AsyncResource):
         reply = await self._transport.request("GET", "/custom-llms")
         return [OwnModel(**each) for each in reply["custom_llms"]]
 
-    async def add(self, display_name: str, provider: str, model_name: str, **config: Any) -> OwnModel:
+    async def add(
+        self, display_name: str, provider: str, model_name: str, **config: Any
+    ) -> OwnModel:
         """`config` may hold `api_key`, `api_base` and `is_default`, among others."""
         config |= {"display_name": display_name, "provider": provider, "model_name": model_name}
         reply = await self._transport.request("POST", "/custom-llms", json={"config": config})

@@ -4,14 +4,15 @@
 import httpx
 
 from gofer import finding
-from gofer.models.organization import DayOfUsage
+from gofer.models.organization import DayOfUsage, Standing
+from gofer.sync.accounts import Accounts
 from gofer.sync.agents import Agents, Folders, Tags
 from gofer.sync.browsers import Profiles, Sessions
 from gofer.sync.budgets import Budgets
 from gofer.sync.copilot import Copilot
 from gofer.sync.credentials import Credentials
 from gofer.sync.files import Files
-from gofer.sync.organization import Keys, Members, ModelSetup
+from gofer.sync.organization import Keys, Members, ModelSetup, OwnModels
 from gofer.sync.routines import Routines
 from gofer.sync.schedules import Schedules
 from gofer.sync.starting import Starting
@@ -39,6 +40,8 @@ class Gofer(Starting, Files, Connection):
         key = ("x-api-key", api_key)
         transport = Transport(base_url, "/v1", key, timeout_s, retries, http)
         super().__init__(transport)
+        self.accounts = Accounts(transport, "/usage/export")
+        self.own_models = OwnModels(transport)
         self.agents = Agents(transport)
         self.budget = Budgets(transport)
         self.copilot = Copilot(transport)
@@ -58,3 +61,7 @@ class Gofer(Starting, Files, Connection):
     def usage(self, days: int | None = None) -> list[DayOfUsage]:
         items = self._transport.request("GET", "/usage", params={"days": days})
         return [DayOfUsage(**item) for item in items]
+
+    def quotas(self) -> Standing:
+        """Those in force, and how much of each is used."""
+        return Standing(**self._transport.request("GET", "/quotas"))

@@ -22,6 +22,12 @@ class Files(Resource):
             reply = self._transport.request("POST", "/upload_file", files=files)
         return str(reply["s3_uri"])
 
+    def uploads(self) -> list[Artifact]:
+        return self._transport.every(Artifact, "/uploads")
+
+    def delete_upload(self, artifact_id: str) -> None:
+        self._transport.request("DELETE", f"/uploads/{segment(artifact_id)}")
+
     def artifacts(self, run_id: str, *types: str) -> list[Artifact]:
         """A run's files, such as those of the types "download" and "recording"."""
         path = f"/runs/{segment(run_id)}/artifacts"

@@ -7,7 +7,8 @@ from typing import Any, Literal
 import httpx
 
 from gofer import finding
-from gofer.models.organization import Cap, IssuedKey
+from gofer.models.organization import ApiKey, Cap, IssuedKey, Organization, Standing
+from gofer.sync.accounts import Accounts
 from gofer.sync.transport import RETRIES, TIMEOUT_S, Connection, Transport
 from gofer.wire import segment
 
@@ -27,6 +28,7 @@ class Operator(Connection):
         base_url, operator_key = finding.operator(base_url, operator_key)
         key = ("x-operator-key", operator_key)
         super().__init__(Transport(base_url, "/operator", key, timeout_s, retries, http))
+        self.accounts = Accounts(self._transport, "/usage")
 
     def create_organization(self, name: str) -> IssuedKey:
         """With its first API key."""
@@ -35,6 +37,27 @@ class Operator(Connection):
 
     def create_key(self, organization: str) -> IssuedKey:
         return IssuedKey(**self._transport.request("POST", f"{_path(organization)}/keys"))
+
+    def organizations(self) -> list[Organization]:
+        return self._transport.every(Organization, "/organizations")
+
+    def delete_organization(self, organization: str) -> None:
+        """With all its data, for good. It is listed until that is done."""
+        self._transport.request("DELETE", _path(organization), params={"confirm": organization})
+
+    def keys(self, organization: str) -> list[ApiKey]:
+        return self._transport.every(ApiKey, f"{_path(organization)}/keys")
+
+    def revoke_key(self, organization: str, api_key_id: str) -> None:
+        self._transport.request("DELETE", f"{_path(organization)}/keys/{segment(api_key_id)}")
+
+    def quotas(self, organization: str) -> Standing:
+        return Standing(**self._transport.request("GET", f"{_path(organization)}/quotas"))
+
+    def set_quotas(self, organization: str, **quotas: float | None) -> Standing:
+        """Such as `concurrent_runs=5`. None lifts one that may have no limit."""
+        path = f"{_path(organization)}/quotas"
+        return Standing(**self._transport.request("PATCH", path, json=quotas))
 
     def owner_link(self, organization: str) -> str:
         """Signs the stack's owner in to that organization's Studio, once."""

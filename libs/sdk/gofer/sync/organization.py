@@ -2,8 +2,9 @@
 """The organization's members, keys and model."""
 
 import builtins
+from typing import Any
 
-from gofer.models.organization import ApiKey, Invitation, Member, ModelStatus, NewApiKey
+from gofer.models.organization import ApiKey, Invitation, Member, ModelStatus, NewApiKey, OwnModel
 from gofer.sync.transport import Resource
 from gofer.wire import segment
 
@@ -54,3 +55,24 @@ class ModelSetup(Resource):
         """Makes one call, and returns the name of the model that answered."""
         reply = self._transport.request("POST", "/model/test")
         return str(reply["model"])
+
+
+class OwnModels(Resource):
+    """Those that the organization pays for itself."""
+
+    def list(self) -> builtins.list[OwnModel]:
+        reply = self._transport.request("GET", "/custom-llms")
+        return [OwnModel(**each) for each in reply["custom_llms"]]
+
+    def add(self, display_name: str, provider: str, model_name: str, **config: Any) -> OwnModel:
+        """`config` may hold `api_key`, `api_base` and `is_default`, among others."""
+        config |= {"display_name": display_name, "provider": provider, "model_name": model_name}
+        reply = self._transport.request("POST", "/custom-llms", json={"config": config})
+        return OwnModel(**reply["custom_llm"])
+
+    def update(self, model: OwnModel, **changes: Any) -> OwnModel:
+        path, body = f"/custom-llms/{segment(model.id)}", {"config": model.config | changes}
+        return OwnModel(**(self._transport.request("PUT", path, json=body))["custom_llm"])
+
+    def remove(self, model_id: str) -> None:
+        self._transport.request("DELETE", f"/custom-llms/{segment(model_id)}")

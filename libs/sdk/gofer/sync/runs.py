@@ -46,6 +46,10 @@ class Runs(Resource):
         """
         return events.follow(self._transport, run_id, patience_s, timeout_s)
 
+    def delete_run(self, run_id: str) -> None:
+        """For good, with its files, its reruns and the runs that it triggered."""
+        self._transport.request("DELETE", f"/runs/{segment(run_id)}")
+
     def iterate_runs(
         self, *, agent_id: str = "", status: Sequence[str] = (), search: str = ""
     ) -> Iterator[RunSummary]:
