@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Response
 from pydantic import BaseModel
-from sqlalchemy import Select, select
+from sqlalchemy import Label, Select, select
 from sqlmodel import col
 
 from gofer_api.auth import Caller
@@ -36,7 +36,7 @@ class UsageRow(BaseModel):
 
 async def _days(since: date | None = None, until: date | None = None) -> Select[DailySpending, str]:
     """This month, unless told otherwise. Both ends count."""
-    name = col(Organization.name).label("organization")
+    name: Label[str] = col(Organization.name).label("organization")
     query: Select[DailySpending, str] = select(DailySpending, name).join(Organization)
     first, last = since or now().date().replace(day=1), until or now().date()
     return query.where(col(DailySpending.day).between(first, last)).order_by("day", "organization")
