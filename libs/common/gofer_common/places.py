@@ -60,6 +60,13 @@ def pattern(url: str, start_url: str | None) -> str:
     return path if home == origin(start_url or "") else home + path
 
 
+def view(url: str) -> str:
+    """The page's pattern, with that of the route which a single-page app keeps after `#`."""
+    route = urlsplit(url).fragment.removeprefix("!")
+    inner = f"#{pattern(origin(url) + route, url)}" if route.startswith("/") else ""
+    return pattern(url, url) + inner
+
+
 def matches(learned: str, url: str, start_url: str | None) -> bool:
     """Whether `url` is the page that a routine knows by the pattern `learned`."""
     here = pattern(url, start_url)

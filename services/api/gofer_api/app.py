@@ -17,6 +17,7 @@ from gofer_api import (
     helpers,
     model_setup,
     operator,
+    page_actions,
     routines,
     schedules,
     scripts,
@@ -47,7 +48,10 @@ from gofer_api.tenants import routes as tenants
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
 _OF_AGENTS = (errands, vaults, schedules, agents, browsers, again, pauses, helpers)
-_OF_CLIENTS = (run_webhooks,)
+_OF_CLIENTS = (
+    page_actions,
+    run_webhooks,
+)
 _OF_STUDIO = (trials, copilot, members, keys, model_setup)
 
 

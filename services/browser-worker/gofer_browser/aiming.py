@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from gofer_browser import runtime
-from gofer_browser.actions.hand import READY_S, ActionError, Hand, when_ready
+from gofer_browser.actions.hand import ActionError, Hand, when_ready
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.rules import pick_row
 from gofer_common import places
@@ -34,7 +34,7 @@ async def aim(
     elif act.action.ref:
         seen, options = _by_ref(act.action.ref, documents, options)
         hand.frame = seen.frame
-        hand.aimed = await hand.ask("aim", options, limit_s=READY_S)
+        hand.aimed = await hand.ask("aim", options)
         outcome.not_durable = hand.aimed.get("why")
         outcome.alone = hand.aimed.get("alone", False)
         if found := hand.aimed.get("target"):

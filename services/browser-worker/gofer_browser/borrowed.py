@@ -1,5 +1,6 @@
-"""The user's own browser, reached by CDP. The run works in a tab that it opens there."""
+"""The user's own browser, reached by CDP. A run opens a tab there, unless it is given one."""
 
+import asyncio
 import json
 import re
 import secrets
@@ -14,6 +15,7 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 
+from gofer_browser import callers_tab
 from gofer_browser.chromium import HEIGHT, WIDTH, Window, close_quietly
 from gofer_browser.headers import reveal
 from gofer_browser.runtime import SCRIPT, first_line
@@ -59,9 +61,14 @@ async def open_window(platform: Platform, run: OpenSession) -> Window:
             )
             context = browser.contexts[0]
             await context.add_init_script(SCRIPT)
-            page = await context.new_page()
-            stack.push_async_callback(_close_own_tab, context, page)
-            await page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
+            if run.tab:
+                page = await callers_tab.among(context.pages, run.tab)
+                loaded = (frame.evaluate(SCRIPT) for frame in page.frames if frame.url)
+                await asyncio.gather(*loaded, return_exceptions=True)
+            else:
+                page = await context.new_page()
+                stack.push_async_callback(_close_own_tab, context, page)
+                await page.set_viewport_size({"width": WIDTH, "height": HEIGHT})
         except PlaywrightError as error:
             raise UnreachableError(f"browser_address is no Chromium: {first_line(error)}") from None
         return Window(context, page, proxy, stack.pop_all().aclose, borrowed=True)

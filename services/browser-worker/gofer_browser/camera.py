@@ -16,12 +16,14 @@ _MOST_FRAMES_WAITING = 3
 
 
 class Camera:
-    def __init__(self, platform: Platform, org_id: str, run_id: str, screen: Screen) -> None:
+    def __init__(
+        self, platform: Platform, org_id: str, run_id: str, screen: Screen, films: bool = True
+    ) -> None:
         self._platform = platform
         self._org_id = org_id
         self.run_id = run_id  # of the block that is acting
         self._owner_run_id = run_id
-        self._video = Video()
+        self._video, self._films = Video(), films
         self._screen = screen
         self._latest: bytes | None = None
         self._unpictured: list[str] = []  # actions that wait for the next frame
@@ -35,7 +37,8 @@ class Camera:
 
     def begin_with_the_page(self) -> None:
         """A page that is open already sends no frame until it changes."""
-        self._saves.spawn(self._catch_up())
+        if self._films:
+            self._saves.spawn(self._catch_up())
 
     def after_action(self, action_id: str) -> None:
         """The action's picture is the next frame; quick actions may share one."""
@@ -61,7 +64,7 @@ class Camera:
         final = await (self._closing_shot or self._screen.capture()) or self._latest
         if final:
             self._use(final, final=True)
-            await self._video.add(final, time.monotonic())
+            await self._film(final, time.monotonic())
         if file := await self._video.finish():
             await self._store("recording", "recording.webm", file)
         await self._saves.finish()
@@ -78,7 +81,7 @@ class Camera:
     async def _record(self, jpeg: bytes) -> None:
         try:
             if self._recording:
-                await self._video.add(jpeg, self._recorded_at)
+                await self._film(jpeg, self._recorded_at)
         finally:
             self._encoding -= 1
 
@@ -90,7 +93,11 @@ class Camera:
             and self._recording
         ):
             self._use(jpeg)
-            await self._video.add(jpeg, time.monotonic())
+            await self._film(jpeg, time.monotonic())
+
+    async def _film(self, jpeg: bytes, at: float) -> None:
+        if self._films:
+            await self._video.add(jpeg, at)
 
     def _use(self, jpeg: bytes, final: bool = False) -> None:
         self._latest = jpeg

@@ -9,7 +9,7 @@ from typing import TypeVar
 from playwright.async_api import Error as PlaywrightError
 from sqlmodel import col, update
 
-from gofer_browser import borrowed, jail, runtime
+from gofer_browser import borrowed, callers_tab, jail, runtime
 from gofer_browser.chromium import Chromiums, Window
 from gofer_browser.headers import ExtraHeaders
 from gofer_browser.runtime import first_line
@@ -85,13 +85,7 @@ class Held:
         seat.tabs.follows_popups = seat.is_kept
         if profile_id := request.options.browser_profile_id:
             await seat.stored.load(profiles.state_key(request.org_id, profile_id))
-        if request.url:
-            try:
-                await seat.tabs.current.goto(
-                    request.url, wait_until="commit", timeout=NAVIGATION_S * 1000
-                )
-            except PlaywrightError as error:
-                raise seat.tabs.failed_navigation or UnreachableError(first_line(error)) from None
+        await self._open_page(request)
 
     async def run(
         self, handler: Callable[[Session, CommandT], Awaitable[ReplyT]], command: CommandT
@@ -114,6 +108,8 @@ class Held:
         await self.leave()
         async with self._changing:
             seat.tabs.check_alive()
+            if request.tab:
+                await callers_tab.switch_to(seat.tabs, request.tab)
             seat.tabs.notes, seat.tabs.follows_popups = [], bool(seat.person)
             if self.had_client:
                 await jail.reclaim_downloads(seat.window)
@@ -123,6 +119,7 @@ class Held:
             seat.window.proxy.policy, _ = await asyncio.gather(
                 load_policy(self._platform), self._record_user(request.run_id, request.lane)
             )
+            await self._open_page(request)
 
     async def leave(self) -> None:
         """The run's pictures and files are stored; and its state, if anything waits for that."""
@@ -152,6 +149,14 @@ class Held:
             await seat.window.close()
         if last:
             await last.files.discard()
+
+    async def _open_page(self, request: browser.OpenSession) -> None:
+        tabs = self.seat.tabs
+        if url := request.url or callers_tab.still_to_open(tabs.current, request.tab):
+            try:
+                await tabs.current.goto(url, wait_until="commit", timeout=NAVIGATION_S * 1000)
+            except PlaywrightError as error:
+                raise tabs.failed_navigation or UnreachableError(first_line(error)) from None
 
     async def _in_turn(
         self,
@@ -208,7 +213,8 @@ class Held:
     async def _save_what_was_left(self) -> None:
         session, self._left = self._left, None
         run = session and session.request
-        if session and run and run.lane.endswith(run.run_id):  # not one item of a parallel loop
+        # Not for one item of a parallel loop.
+        if session and run and run.lane.endswith(run.run_id) and not run.brief:
             await self._try_to_save(last_key(run.org_id, run.run_id), bool(session.secrets.typed))
 
     async def _try_to_save(self, key: str, signed_in: bool = False) -> None:

@@ -8,7 +8,7 @@ from cachetools import LRUCache
 from playwright.async_api import Download
 
 from gofer_browser import observer, runtime
-from gofer_browser.actions.hand import Hand, next_change
+from gofer_browser.actions.hand import READY_S, Hand, next_change
 from gofer_browser.aiming import first_ready
 from gofer_browser.camera import Camera
 from gofer_browser.checkpoints import Checkpoints
@@ -38,7 +38,9 @@ class Session:
         self.secrets = Secrets(platform.bus, self.block)
         self.secrets.masks = seat.masks
         self.files = Files(platform, self.block, seat.masks, seat.window.folder)
-        self.camera = Camera(platform, request.org_id, request.run_id, seat.screen)
+        self.camera = Camera(
+            platform, request.org_id, request.run_id, seat.screen, not request.brief
+        )
         self.tabs = seat.tabs
         seat.on_download = self._on_download
         self.passkeys = Passkeys(platform.bus, self.tabs)
@@ -113,7 +115,8 @@ class Session:
 
     def hand(self) -> Hand:
         frame = self.tabs.current.main_frame
-        return Hand(self._platform, self.tabs, self.files, self.secrets, self.seat.screen, frame)
+        parts = self._platform, self.tabs, self.files, self.secrets, self.seat.screen
+        return Hand(*parts, frame, self.block.element_timeout_s or READY_S)
 
     async def verify(self, request: browser.Verify) -> browser.Verified:
         verified = await self.witness.verify(request)

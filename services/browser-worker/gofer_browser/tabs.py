@@ -3,10 +3,12 @@
 import asyncio
 import re
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import CDPSession, Dialog, Download, Frame, Page, Request, Response
 from playwright.async_api import Error as PlaywrightError
@@ -43,6 +45,8 @@ class Tabs:
         self.posted_from: dict[
             Page, str
         ] = {}  # of a page that a POST produced: the last that a GET did
+        # The last few addresses of each tab, and when it left them.
+        self.left: WeakKeyDictionary[Page, deque[tuple[str, float]]] = WeakKeyDictionary()
         self.failed_navigation: GoferError | None = None
         self.left_to_others: Callable[[Dialog], bool] = lambda _: False
         self._window = window
@@ -138,10 +142,15 @@ class Tabs:
             else:
                 self.traffic.expect("popup", 5)
 
+        url, left = page.url, self.left.setdefault(page, deque(maxlen=5))
+
         def navigated(frame: Frame) -> None:
+            nonlocal url
             self.navigations += page is self.current and frame is page.main_frame
             if frame is page.main_frame:
                 self._loaded.add(page)
+                left.append((url, time.monotonic()))
+                url = page.url
             self.traffic.done(frame)
 
         # Playwright has no event for a navigation that is about to start.

@@ -65,7 +65,9 @@ class Context:
 
     @property
     def has_page(self) -> bool:
-        return bool(self.checkpoint or self.run.borrowed_lane or self.run.browser_key)
+        return bool(
+            self.checkpoint or self.run.borrowed_lane or self.run.browser_key or self.spec.tab
+        )
 
     async def browser(self, needs_page: bool = True, **begin: Any) -> Browser:
         """The lane's session, or a new one with its state restored. `begin` is for Begin."""

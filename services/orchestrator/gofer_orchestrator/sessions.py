@@ -54,6 +54,8 @@ async def open_new(platform: Platform, run: Run, spec: RunSpec, lane: str, epoch
         timezone=spec.agent.workflow_definition.browser_settings.timezone_id,
         options=options,
         persists=spec.agent.persist_browser_session,
+        tab=spec.tab,
+        brief=spec.is_page_action,
     )
     turn = browser_line.Turn(platform.db, run, lane)
     try:

@@ -244,6 +244,13 @@ class PrintPage(BaseAction):
     timestamp: bool
 
 
+class Locate(BaseAction):
+    """Gives the element's XPath."""
+
+    only_looks = True
+    do: Literal["locate"] = "locate"
+
+
 class Call(BaseModel):
     name: str
     args: list[JsonValue] | None = None  # None for a property, such as `first`
@@ -267,4 +274,4 @@ class PageCall(BaseAction):
 
 
 # Blocks use these; the model and routines can't.
-BlockAction = PrintPage | PageCall
+BlockAction = PrintPage | Locate | PageCall

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field, JsonValue, field_validator, model_validat
 
 from gofer_common import mail_addresses
 from gofer_common.bus import Message, Method, Request
-from gofer_common.contracts.browser_options import BrowserOptions
+from gofer_common.contracts.browser_options import BrowserOptions, OpenTab
 from gofer_common.contracts.budget import Budget
 from gofer_common.contracts.llm import Spending
 from gofer_common.errors import InvalidError
@@ -263,6 +263,8 @@ class RunSpec(BaseModel):
     is_task: bool = False  # no text is a template, and the output is the one block's data
     file_ids: list[str] = []  # a task's uploads
     browser_session_id: str | None = None
+    tab: OpenTab | None = None
+    is_page_action: bool = False
     trial: Trial | None = None
     headed: bool = False
     disable_cache: bool = False

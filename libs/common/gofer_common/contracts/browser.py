@@ -6,7 +6,7 @@ from pydantic import Field, JsonValue
 
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.actions import AnyAction, BlockAction
-from gofer_common.contracts.browser_options import BrowserOptions
+from gofer_common.contracts.browser_options import BrowserOptions, OpenTab
 from gofer_common.contracts.routine import Effect, Rule, Target
 from gofer_common.contracts.vault import CodeSource
 
@@ -21,6 +21,8 @@ class OpenSession(Request):
     timezone: str | None = None
     options: BrowserOptions = BrowserOptions()
     persists: bool = False  # the run's last state must be stored before CLOSE replies
+    tab: OpenTab | None = None
+    brief: bool = False  # one action of a script: no video, and its last state isn't stored
 
     minutes: int | None = None  # keep it for so long
     url: str | None = None
@@ -56,6 +58,7 @@ class Begin(Command):
     file_ids: list[str] = []
     download_name: str | None = None  # may hold ORIGINAL_NAME
     download_timeout_s: float | None = None
+    element_timeout_s: float | None = None  # for an element to become usable
 
 
 class Begun(Message):

@@ -52,6 +52,13 @@ class Place(BaseModel, extra="forbid"):
 ProxyLocation = _Word | Place | None
 
 
+class OpenTab(BaseModel, extra="forbid"):
+    """A tab that the caller has open. A run works in it as it stands, and doesn't reload it."""
+
+    url: str = Field(max_length=100_000, description="A browser with no page open goes there.")
+    target_id: _Word | None = Field(None, description="Its CDP id, for tabs with the same url.")
+
+
 class BrowserOptions(BaseModel, hide_input_in_errors=True):
     """Once stored, the headers' values and the address's path are sealed."""
 

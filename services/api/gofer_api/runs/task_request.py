@@ -1,9 +1,12 @@
 """The body of a request to run a task."""
 
-from pydantic import Field, JsonValue, field_validator
+from typing import Self
+
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Body, web_address
+from gofer_common.contracts.browser_options import OpenTab
 from gofer_common.errors import InvalidError
 from gofer_common.places import urls_in
 
@@ -38,6 +41,7 @@ class TaskRequest(RunRequest):
         False, description="The model always sees its history."
     )
 
+    tab: OpenTab | None = Field(None, description="In place of `url`: an open tab to work in.")
     credential_ids: list[Short] = Field([], max_length=20)
     files: list[Short] = Field([], max_length=100, description="`s3_uri` values of uploads.")
     ai_fallback: bool = Field(True, description="The model takes over when a replay can't go on.")
@@ -63,6 +67,12 @@ class TaskRequest(RunRequest):
     @classmethod
     def _start_page(cls, url: str) -> str | None:
         return web_address(url, "url") if url.strip() else None
+
+    @model_validator(mode="after")
+    def _one_start(self) -> Self:
+        if self.url and self.tab:
+            raise InvalidError("Give only one of url and tab.")
+        return self
 
     @property
     def written_urls(self) -> list[str]:

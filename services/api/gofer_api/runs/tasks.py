@@ -4,6 +4,7 @@ import asyncio
 from typing import Annotated
 
 from fastapi import APIRouter, Header
+from pydantic import JsonValue
 
 from gofer_api import artifacts, credentials
 from gofer_api.auth import Caller
@@ -59,11 +60,7 @@ async def run_task(
 
 
 async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: int) -> RunSpec:
-    try:
-        # In a thread, like all work that grows with the input: a large schema takes a second.
-        schema = await asyncio.to_thread(data_schema.normalize, body.data_extraction_schema)
-    except InvalidError as error:
-        raise InvalidError(f"data_extraction_schema: {error}") from None
+    schema = await checked_schema(body.data_extraction_schema, "data_extraction_schema")
     await credentials.require(platform.db, org_id, body.credential_ids)
     logins = [
         CredentialParameter(key=f"login{number if number > 1 else ''}", credential_id=credential_id)
@@ -82,7 +79,7 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         "parameter_keys": [login.key for login in logins],
     }
     agent = Agent(
-        title=body.title or _title(body.prompt),
+        title=body.title or title_of(body.prompt),
         workflow_definition=AgentDefinition(parameters=[*logins], blocks=[block]),
         model=ModelChoice(model_name=body.model.model_name or None),
         ai_fallback=body.ai_fallback,
@@ -93,11 +90,20 @@ async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: i
         agent=agent,
         is_task=True,
         file_ids=await artifacts.upload_ids(platform, org_id, body.files),
+        tab=body.tab,
         headed=body.headed,
         disable_cache=body.disable_cache,
     )
 
 
-def _title(prompt: str) -> str:
+async def checked_schema(given: JsonValue, field: str) -> JsonValue:
+    try:
+        # In a thread, like all work that grows with the input: a large schema takes a second.
+        return await asyncio.to_thread(data_schema.normalize, given)
+    except InvalidError as error:
+        raise InvalidError(f"{field}: {error}") from None
+
+
+def title_of(prompt: str) -> str:
     line = " ".join(prompt.split())
     return line if len(line) <= _TITLE_CHARS else f"{line[: _TITLE_CHARS - 1].rstrip()}…"

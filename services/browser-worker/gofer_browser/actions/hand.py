@@ -52,6 +52,7 @@ class Hand:
     secrets: Secrets
     screen: Screen
     frame: Frame
+    ready_s: float = READY_S  # how long the element may take to become usable
     aimed: dict[str, Any] = field(default_factory=dict)  # what `aim` said of the element
     performed: bool = False
     offered: list[str] = field(default_factory=list)  # the options that a dropdown has shown
@@ -62,7 +63,8 @@ class Hand:
     def page(self) -> Page:
         return self.tabs.current
 
-    async def ask(self, name: str, *args: Any, limit_s: float = READY_S) -> dict[str, Any]:
+    async def ask(self, name: str, *args: Any, limit_s: float | None = None) -> dict[str, Any]:
+        limit_s = self.ready_s if limit_s is None else limit_s
         answer = await when_ready(lambda: runtime.call(self.frame, name, *args), self.tabs, limit_s)
         if answer.get("newDocument"):
             raise runtime.FrameGoneError

@@ -42,6 +42,12 @@ function selectedBy(page, selector) {
   }
 }
 
+// By place alone, and by `*`, which matches SVG elements too. Null in a shadow root.
+function xpathOf(el) {
+  if (el.getRootNode() !== document) return null;
+  return el.parentElement ? `${xpathOf(el.parentElement)}/*[${[...el.parentElement.children].indexOf(el) + 1}]` : "//html";
+}
+
 function byRef(page, ref, seenIn) {
   const shown = seenIn === documentId ? shownAs.get(ref) : null;
   const control = shown && page.nodes.get(shown.el.deref());
@@ -117,6 +123,7 @@ Object.defineProperty(window, "__gofer", {
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
     aimedBox, chooseDestination, dropPoint, dropCorrection,
     painted: () => nextFrame().then(nextFrame),
+    aimedPath: () => xpathOf(aimed.el),
     aimedElement: () => aimed.el,
     aimedSurface: () => aimed.surface,
     focus: () => (aimed.el.focus(), {}),

@@ -17,6 +17,7 @@ from gofer_orchestrator.blocks import (
     human_interaction,
     login,
     navigation,
+    page_action,
     pdf_fill,
     print_page,
     send_email,
@@ -69,3 +70,5 @@ BLOCKS: dict[str, type[Block]] = {
         human_interaction.HumanInteraction,
     )
 }
+# With the one that only the api writes, and no agent may hold.
+RUNNABLE = BLOCKS | {"page_action": page_action.PageAction}

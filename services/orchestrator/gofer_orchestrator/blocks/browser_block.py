@@ -46,6 +46,8 @@ class BrowserBlock(Block):
         job.setdefault("max_steps", self.max_steps_per_run)
         chosen = self.engine != "skyvern-1.0" or self.engine_pinned
         job.setdefault("engine", (chosen and self.engine) or "skyvern-3.0")
+        job.setdefault("replays", True)
+        job["replays"] &= not (self.disable_cache or ctx.spec.disable_cache)
         written_url = ctx.variables.by_key(self.url or "")
         prepared = Job(
             goal=wording.text,
@@ -55,7 +57,7 @@ class BrowserBlock(Block):
             written_url=written_url if "{" in written_url and not ctx.spec.is_task else "",
             error_code_mapping=await ctx.error_codes(),
             retries=self.max_retries,
-            replays=not (self.disable_cache or ctx.spec.disable_cache),
+            on_given_page=bool(ctx.spec.tab),
             **job,
         )
         return await as_task_output(ctx, await self.drive(ctx, prepared))

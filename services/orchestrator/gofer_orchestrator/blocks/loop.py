@@ -14,9 +14,9 @@ MAX_BODY = 50
 
 
 def parse_block(raw: Any) -> Any:
-    from gofer_orchestrator.blocks import BLOCKS  # which lists the loops too
+    from gofer_orchestrator.blocks import RUNNABLE  # which lists the loops too
 
-    return BLOCKS[raw["block_type"]].model_validate(raw) if isinstance(raw, dict) else raw
+    return RUNNABLE[raw["block_type"]].model_validate(raw) if isinstance(raw, dict) else raw
 
 
 class Loop(Block):

@@ -58,6 +58,7 @@ async def _prepare(ctx: Context, job: Job) -> tuple[Workbench, RoutineVersion | 
         file_ids=[upload.id for upload in uploads],
         download_name=job.download_name,
         download_timeout_s=job.download_timeout_s,
+        element_timeout_s=job.element_timeout_s,
     )
     if not job.url:
         job.home = session.start_url if places.origin(session.start_url) else None
@@ -71,7 +72,7 @@ async def _prepare(ctx: Context, job: Job) -> tuple[Workbench, RoutineVersion | 
 
 
 async def _known_routine(ctx: Context, job: Job) -> RoutineVersion | None:
-    if not job.replays:
+    if not job.replays or (job.on_given_page and not job.home):
         return None
     return await routines.active(ctx.platform.db, ctx.run.org_id, job.routine_task, job.inputs)
 

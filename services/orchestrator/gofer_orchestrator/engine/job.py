@@ -34,6 +34,9 @@ class Job:
     selector: str | None = None
     download_name: str | None = None
     download_timeout_s: float | None = None
+    element_timeout_s: float | None = None
+    only: tuple[str, ...] = ()  # the actions that may do it; unset, any
+    on_given_page: bool = False  # a script's, whose same words may mean another thing elsewhere
 
     home: str | None = None  # the start page: `url`, or the page that was open
     logins: list[str] = field(default_factory=list)  # the names of their placeholders
@@ -61,8 +64,11 @@ class Job:
 
     @property
     def routine_task(self) -> RoutineTask:
+        lines = [self.skeleton, self.selector and f"Selector: {self.selector}"]
+        if self.on_given_page:
+            lines.append(f"Page: {places.view(self.home or '')}")
         return RoutineTask(
-            goal=f"{self.skeleton}\nSelector: {self.selector}" if self.selector else self.skeleton,
+            goal="\n".join(filter(None, lines)),
             url=places.origin(self.home or "") if self.floats else self.home,
             kind=self.kind,
             data_schema=self.data_schema,

@@ -135,8 +135,8 @@ class StepLoop:
         if kind == "download" and (result := evidence.of_downloads(acted)):
             self._recorder.end_by_effect(acted)
             return result
-        pairs = zip(acted, decided.moves, strict=True)
-        worked = any(entry.kind not in _PREPARATIONS and not move.aside for entry, move in pairs)
+        done = {move.action.do for move in decided.moves if not move.aside} - {*_PREPARATIONS}
+        worked = done & {*self._bench.job.only} if self._bench.job.only else done
         if kind == "action" and worked and not decided.then:
             self._recorder.end_by_effect(acted)
             return evidence.of_actions(acted)

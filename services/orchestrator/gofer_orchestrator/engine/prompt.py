@@ -89,7 +89,7 @@ def task_text(job: Job) -> str:
     if job.inputs:
         shown = _compact({name: value[:_SHOWN_CHARS] for name, value in job.inputs.items()})
         lines.append(f"{_INPUTS} {shown}")
-    if not job.home:
+    if not (job.home or job.on_given_page):
         lines.append("No page is open yet: start with goto, at a site that suits the task.")
     lines += job.offers
     if job.files:

@@ -138,6 +138,8 @@ def _move(fields: dict[str, Any], job: Job, elements: dict[str, str]) -> Move:
     move.repeatable |= move.aside or job.kind == "login"
     if job.kind == "extraction" and not (move.aside or action.do in _READS):
         raise FaultyReplyError(f"this task only reads the page, so it can't {action.do}")
+    if job.only and not (move.aside or action.do in (*job.only, *_READS)):
+        raise FaultyReplyError(f"this step may only {' or '.join(job.only)}, not {action.do}")
     if action.ref is not None:
         action.ref = action.ref.strip("[]")
         if action.ref not in elements:
