@@ -11,6 +11,7 @@ from contextlib import contextmanager
 
 import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
 from gofer_common.chromium import find_chromium
 from gofer_common.contracts.browser_options import Place
@@ -187,3 +188,20 @@ def test_a_run_in_the_users_browser_leaves_it_as_it_was(api, site, model, own_br
     assert TOKEN not in json.dumps([result, denied])
     profile = {"name": "not ours", "workflow_run_id": result["run_id"]}
     assert api.post("/v1/browser_profiles", json=profile).status_code == 409
+
+
+@pytest.mark.slow
+def test_a_page_action_uses_the_users_own_tab_and_leaves_it_open(api, site, model, own_browser):
+    site["/mine"] = "<form method=post><button>Order</button></form>"
+    site["POST /mine"], model.brain = "Ordered", lambda view: [view.do("click", "Order")]
+    address = f"http://127.0.0.1:{own_browser}"
+    with sync_playwright() as playwright:
+        [page] = playwright.chromium.connect_over_cdp(address).contexts[0].pages
+        page.goto(f"{site.url}/mine")
+        site.requests.clear()
+        action = {"type": "ai_click", "intention": "Order"}
+        body = {"url": page.url, "browser_address": address, "action": action}
+        reply = api.post("/v1/sdk/run_action", json=body)
+        assert reply.is_success, reply.text
+        assert page.inner_text("body") == "Ordered"
+    assert [request.method for request in site.requests] == ["POST"]

@@ -135,8 +135,8 @@ class StepLoop:
         if kind == "download" and (result := evidence.of_downloads(acted)):
             self._recorder.end_by_effect(acted)
             return result
-        done = {move.action.do for move in decided.moves if not move.aside} - {*_PREPARATIONS}
-        worked = done & {*self._bench.job.only} if self._bench.job.only else done
+        kinds = {move.action.do for move in decided.moves if not move.aside} - {*_PREPARATIONS}
+        worked = kinds & {*self._bench.job.only} if self._bench.job.only else kinds
         if kind == "action" and worked and not decided.then:
             self._recorder.end_by_effect(acted)
             return evidence.of_actions(acted)
