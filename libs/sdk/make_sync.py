@@ -17,6 +17,8 @@ REWRITES = {
     r"\ba(?=(?:close|closing|read|next|iter_text|iter_bytes)\b)": "",
     r"\basync(?=contextmanager\b)": "",
     r"\basync(?=_api\b|_playwright\b)": "sync",
+    r"(?<=\bpush)_async(?=_callback\b)|(?<=\benter)_async(?=_context\b)": "",
+    r"\bpush_(?=callback\b)": "",
     r"__a(?=(?:enter|exit|iter|next)__)": "__",
     r"\basyncio(?=\.sleep\b)|(?<=^import )asyncio$": "time",
     r"\bgofer\.aio\b": "gofer.sync",

@@ -59,6 +59,7 @@ def script(api, site, model, open_session):
         yield Script(api, session["browser_session_id"], browser.contexts[0])
 
 
+@pytest.mark.slow
 def test_a_scripts_second_run_needs_no_model(script, site, model):
     def order(name, size):
         page = script.open(site.url)
@@ -131,7 +132,9 @@ def test_uploads_prompts_and_failures(api, script, site, model):
     model.brain = clerk
     assert "none fits" in script.post(page, "locate_element", prompt="a unicorn").text
     assert "an intention or a selector" in script.post(page, "ai_click").text
-    assert script.post(page, "ai_act", {"workflow_run_id": "wr_1"}, intention="x").status_code == 404
+    assert (
+        script.post(page, "ai_act", {"workflow_run_id": "wr_1"}, intention="x").status_code == 404
+    )
 
 
 @pytest.mark.slow
@@ -162,4 +165,6 @@ def test_with_no_page_open_it_goes_to_the_url(api, site, model, open_session):
     for browser in ({}, {"browser_address": open_session()["browser_address"]}):
         reply = api.post("/v1/sdk/run_action", json={"url": site.url, "action": action, **browser})
         assert reply.json()["result"] == {"total": 7}, reply.text
-    assert [each["action_type"] for each in runs.actions(api, reply.json()["run_id"])] == ["complete"]
+    assert [each["action_type"] for each in runs.actions(api, reply.json()["run_id"])] == [
+        "complete"
+    ]

@@ -1,10 +1,11 @@
 """`gofer sessions`."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
-from gofer_cli.commands.options import AsJson, Profile, Proxy
+from gofer_cli.commands.options import AsJson, NoReplay, Profile, Proxy
 from gofer_cli.failure import Failure, notice
 
 app = typer.Typer(help="Keep a browser open between runs, and watch it.", no_args_is_help=True)
@@ -112,6 +113,48 @@ def update(session_id: SessionId, keep_state: KeepState = True) -> None:
     with open_client() as client:
         client.sessions.update(session_id, keep_state=keep_state)
     notice(f"The state of {session_id} will be {'kept' if keep_state else 'gone'} when it ends.")
+
+
+@app.command()
+def act(
+    session_id: SessionId,
+    prompt: Annotated[str, typer.Argument(help="One step, such as a click or a filled form.")],
+    no_replay: NoReplay = False,
+) -> None:
+    """Do one step on the session's current page."""
+    _run_action(session_id, {"type": "ai_act", "intention": prompt}, no_replay)
+
+
+@app.command()
+def extract(
+    session_id: SessionId,
+    prompt: str,
+    schema: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A JSON Schema, or an example.")
+    ] = None,
+    no_replay: NoReplay = False,
+) -> None:
+    """Print data from the session's current page, as JSON."""
+    from gofer_cli.client import display, documents
+
+    shape = schema and documents.read(schema, "The schema")
+    action = {"type": "extract", "prompt": prompt, "extract_schema": shape}
+    print(display.as_json(_run_action(session_id, action, no_replay)))
+
+
+@app.command()
+def validate(session_id: SessionId, prompt: str) -> None:
+    """Print whether the session's current page shows that this holds. If not, exit with 1."""
+    holds = _run_action(session_id, {"type": "validate", "prompt": prompt})
+    print("true" if holds else "false")
+    raise typer.Exit(0 if holds else 1)
+
+
+def _run_action(session_id: str, action: dict[str, Any], no_replay: bool = False) -> Any:
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        return client.pages.run_action(session_id, action, disable_cache=no_replay)
 
 
 @app.command()

@@ -4,6 +4,7 @@ from gofer.aio.client import AsyncGofer
 from gofer.aio.operator import AsyncOperator
 from gofer.errors import (
     AccessError,
+    ActionError,
     BudgetError,
     ConflictError,
     GoferError,
@@ -29,7 +30,7 @@ from gofer.models.agents import (
 )
 from gofer.models.browsers import BrowserProfile, BrowserSession
 from gofer.models.credentials import Credential, Login, Vault
-from gofer.models.options import BrowserOptions, Budget, RunOptions
+from gofer.models.options import ActionOptions, BrowserOptions, Budget, RunOptions
 from gofer.models.organization import (
     ApiKey,
     Cap,
@@ -64,6 +65,8 @@ from gofer.sync.operator import Operator
 
 __all__ = [
     "AccessError",
+    "ActionError",
+    "ActionOptions",
     "Agent",
     "AgentRunSummary",
     "ApiKey",

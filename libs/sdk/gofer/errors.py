@@ -60,6 +60,13 @@ class ServerError(GoferError):
     """500 and above."""
 
 
+class ActionError(GoferError):
+    """A step on a page didn't succeed. The run that it was has its timeline and pictures."""
+
+    run_id = ""
+    failure_category: str | None = None
+
+
 class SignatureError(GoferError):
     """A webhook is forged, altered or too old."""
 

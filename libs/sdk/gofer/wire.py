@@ -65,6 +65,11 @@ def is_loopback(host: str) -> bool:
 
 def error_of(response: httpx.Response) -> errors.GoferError:
     status = response.status_code
+    with suppress(ValueError, LookupError, TypeError):
+        if status == 400:
+            failed, body = errors.ActionError(_message(response), status), response.json()
+            failed.run_id, failed.failure_category = body["run_id"], body["failure_category"]
+            return failed
     kind = _ERRORS.get(status, errors.ServerError if status >= 500 else errors.GoferError)
     return kind(_message(response), status, _faults(response), _retry_after_s(response))
 

@@ -40,6 +40,8 @@ async def switch_to(tabs: Tabs, wanted: OpenTab) -> None:
             _same(url, wanted.url) and time.monotonic() - at < _JUST_NOW_S for url, at in left
         )
 
+    if not (wanted.url or wanted.target_id):
+        return
     await tabs.traffic.until(lambda: len(tabs.pages) == len(tabs.current.context.pages), 2)
     page = await among(tabs.pages, wanted, was_at)
     if page is not tabs.current:

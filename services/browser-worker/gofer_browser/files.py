@@ -49,6 +49,11 @@ class Files:
         )
         return self._scratch.name
 
+    def give_up_scratch(self) -> TemporaryDirectory[str] | None:
+        """To whoever keeps the uploads for longer than the run."""
+        scratch, self._scratch = self._scratch, None
+        return scratch
+
     async def discard(self) -> None:
         await self.finish()
         if self._scratch:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from playwright.async_api import Error as PlaywrightError
@@ -32,6 +33,7 @@ CommandT = TypeVar("CommandT", bound=browser.Command)
 ReplyT = TypeVar("ReplyT", bound=Message)
 
 _EMPTY_S = 3
+_UPLOADS_KEPT = 50
 _CHANGED = browser.Outcome(
     error="not done: a person used the browser meanwhile, so look at the page again",
     category="stale",
@@ -69,6 +71,7 @@ class Held:
         self._platform = platform
         self._headers: ExtraHeaders | None = None
         self._commands: set[asyncio.Task[object]] = set()
+        self._uploads: list[TemporaryDirectory[str]] = []
         self._changing = asyncio.Lock()
         self._left: Session | None = None  # its state is yet to be saved
 
@@ -146,6 +149,8 @@ class Held:
             if seat.is_kept and await self._saves_state():
                 await self._try_to_save(last_key(seat.request.org_id, seat.request.session_id))
         finally:
+            while self._uploads:
+                self._uploads.pop().cleanup()
             await seat.window.close()
         if last:
             await last.files.discard()
@@ -196,6 +201,10 @@ class Held:
 
     async def _clear_up_after(self, session: Session) -> None:
         seat = self.seat
+        if session.request.tab and (uploads := session.files.give_up_scratch()):
+            self._uploads.append(uploads)  # the script may send the form later
+        while len(self._uploads) > _UPLOADS_KEPT:
+            self._uploads.pop(0).cleanup()
         await session.files.discard()
         await session.passkeys.begin(session.block.model_copy(update={"passkeys": []}))
         if seat.masks:  # the next run must not submit what this one left in a field

@@ -28,13 +28,14 @@ class Sight:
     folded: bool
 
 
-async def look(tabs: Tabs, goal: str, request: Observe) -> Sight:
+async def look(tabs: Tabs, goal: str, request: Observe, lists_tabs: bool = True) -> Sight:
     await _let_frames_rest(tabs)
     for _ in range(5):
         try:
             return await _look(
                 tabs,
                 {"goal": goal, **request.model_dump(include={"find", "part", "whole", "selector"})},
+                lists_tabs,
             )
         except runtime.FrameGoneError:
             await tabs.settle()
@@ -51,12 +52,12 @@ async def _let_frames_rest(tabs: Tabs) -> None:
         await tabs.settle()
 
 
-async def _look(tabs: Tabs, options: dict[str, object]) -> Sight:
+async def _look(tabs: Tabs, options: dict[str, object], lists_tabs: bool) -> Sight:
     page = tabs.current
     lines = [f"url: {page.url[:500]}"]
     if tabs.statuses.get(page, 200) >= 400:
         lines.append(f"HTTP status: {tabs.statuses[page]}")
-    if len(tabs.pages) > 1:
+    if lists_tabs and len(tabs.pages) > 1:
         lines += [
             f"tab {number}: {'(this one)' if tab is page else tab.url[:120]}"
             for number, tab in enumerate(tabs.pages, 1)

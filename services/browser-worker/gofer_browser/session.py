@@ -81,7 +81,7 @@ class Session:
     async def observe(self, request: browser.Observe) -> browser.Observation:
         await self.tabs.settle()
         problems = await self.files.finish()
-        sight = await observer.look(self.tabs, self.block.goal, request)
+        sight = await observer.look(self.tabs, self.block.goal, request, not self.request.brief)
         self.documents = sight.documents
         pictured = request.screenshot or sight.needs_picture
         names = ", ".join(dict.fromkeys(f'"{file.name}"' for file in self.files.saved[-50:]))

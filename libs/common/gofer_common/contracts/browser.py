@@ -22,7 +22,7 @@ class OpenSession(Request):
     options: BrowserOptions = BrowserOptions()
     persists: bool = False  # the run's last state must be stored before CLOSE replies
     tab: OpenTab | None = None
-    brief: bool = False  # one action of a script: no video, and its last state isn't stored
+    brief: bool = False  # one action of a script: one tab, no video and no stored last state
 
     minutes: int | None = None  # keep it for so long
     url: str | None = None

@@ -11,6 +11,7 @@ from gofer.aio.copilot import AsyncCopilot
 from gofer.aio.credentials import AsyncCredentials
 from gofer.aio.files import AsyncFiles
 from gofer.aio.organization import AsyncKeys, AsyncMembers, AsyncModelSetup, AsyncOwnModels
+from gofer.aio.pages import AsyncPages
 from gofer.aio.routines import AsyncRoutines
 from gofer.aio.schedules import AsyncSchedules
 from gofer.aio.starting import AsyncStarting
@@ -49,6 +50,7 @@ class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):
         self.keys = AsyncKeys(transport)
         self.members = AsyncMembers(transport)
         self.model = AsyncModelSetup(transport)
+        self.pages = AsyncPages(transport, self)
         self.profiles = AsyncProfiles(transport)
         self.routines = AsyncRoutines(transport)
         self.schedules = AsyncSchedules(transport)

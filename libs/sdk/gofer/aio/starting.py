@@ -19,6 +19,7 @@ class AsyncStarting(AsyncRuns):
         prompt: str,
         *,
         url: str | None = None,
+        tab: Mapping[str, str] | None = None,
         schema: type[T] | dict[str, Any] | list[Any] | str | None = None,
         credential_ids: Sequence[str] = (),
         files: Sequence[str] = (),
@@ -36,6 +37,7 @@ class AsyncStarting(AsyncRuns):
         body = {
             "prompt": prompt,
             "url": url,
+            "tab": tab,
             "data_extraction_schema": json_schema(schema),
             "credential_ids": credential_ids,
             "files": files,

@@ -36,3 +36,13 @@ class RunOptions(BrowserOptions, total=False):
     disable_cache: bool
     headed: bool
     idempotency_key: str | None  # the same key and request give the same run, from any process
+
+
+class ActionOptions(TypedDict, total=False):
+    """For one step on a page."""
+
+    model: str | None
+    budget: Budget | None
+    max_minutes: int | None
+    disable_cache: bool
+    ai_fallback: bool  # false: a replay that can't go on fails, and no model takes over

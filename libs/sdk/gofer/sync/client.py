@@ -13,6 +13,7 @@ from gofer.sync.copilot import Copilot
 from gofer.sync.credentials import Credentials
 from gofer.sync.files import Files
 from gofer.sync.organization import Keys, Members, ModelSetup, OwnModels
+from gofer.sync.pages import Pages
 from gofer.sync.routines import Routines
 from gofer.sync.schedules import Schedules
 from gofer.sync.starting import Starting
@@ -50,6 +51,7 @@ class Gofer(Starting, Files, Connection):
         self.keys = Keys(transport)
         self.members = Members(transport)
         self.model = ModelSetup(transport)
+        self.pages = Pages(transport, self)
         self.profiles = Profiles(transport)
         self.routines = Routines(transport)
         self.schedules = Schedules(transport)

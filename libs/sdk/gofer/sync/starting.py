@@ -20,6 +20,7 @@ class Starting(Runs):
         prompt: str,
         *,
         url: str | None = None,
+        tab: Mapping[str, str] | None = None,
         schema: type[T] | dict[str, Any] | list[Any] | str | None = None,
         credential_ids: Sequence[str] = (),
         files: Sequence[str] = (),
@@ -37,6 +38,7 @@ class Starting(Runs):
         body = {
             "prompt": prompt,
             "url": url,
+            "tab": tab,
             "data_extraction_schema": json_schema(schema),
             "credential_ids": credential_ids,
             "files": files,

@@ -149,13 +149,23 @@ Action = Act | Click | InputText | SelectOption | UploadFile | Extract | Questio
 
 
 class ActionRequest(RunRequest):
-    url: Long = Field(description="The address of the open tab, which is not reloaded.")
+    url: Long = Field(
+        "", description="Of the open tab, which is not reloaded. Unset, the session's current tab."
+    )
     target_id: Short | None = Field(None, max_length=100, description="That tab's CDP id.")
     action: Action = Field(discriminator="type")
     workflow_run_id: Short | None = Field(
         None, description="From an earlier reply. This action becomes a part of that run."
     )
     ai_fallback: bool = Field(True, description="The model takes over when a replay can't go on.")
+
+    @model_validator(mode="after")
+    def _has_a_page(self) -> Self:
+        if not (self.url or self.browser_session_id or self.action.type == "prompt"):
+            raise InvalidError("Give the page's url, or a browser_session_id.")
+        if not (self.browser_session_id or self.browser_address or self.action.type == "prompt"):
+            self.url = web_address(self.url, "url")
+        return self
 
 
 class ActionReply(BaseModel):
