@@ -15,6 +15,7 @@ from gofer_cli.commands import (
     demo,
     doctor,
     evaluate,
+    mcp,
     org,
     own_models,
     profiles,
@@ -41,6 +42,7 @@ app = typer.Typer(
 app.command()(demo.demo)
 app.command()(run.run)
 app.command()(studio.studio)
+app.command()(mcp.mcp)
 app.command()(stack.up)
 app.command()(stack.down)
 app.command()(stack.status)

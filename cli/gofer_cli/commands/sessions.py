@@ -1,12 +1,15 @@
 """`gofer sessions`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gofer_cli.commands.options import AsJson, NoReplay, Profile, Proxy
-from gofer_cli.failure import Failure, notice
+from gofer_cli.failure import Failure, Invalid, notice
+
+if TYPE_CHECKING:
+    from gofer import Sight
 
 app = typer.Typer(help="Keep a browser open between runs, and watch it.", no_args_is_help=True)
 
@@ -96,6 +99,61 @@ def live(name: Annotated[str, typer.Argument(metavar="SESSION|RUN")]) -> None:
 
 
 @app.command()
+def drive(
+    session_id: SessionId,
+    goal: Annotated[str, typer.Argument(help="Name each other site that may be opened.")] = "",
+    credential: Annotated[list[str] | None, typer.Option(help="A login's name or id.")] = None,
+    file: Annotated[list[Path] | None, typer.Option(help="A file that may be uploaded.")] = None,
+) -> None:
+    """Say what `step` may use in a session, and show its page."""
+    from gofer_cli.client import logins, open_client
+
+    with open_client() as client:
+        ids = [logins.find(client, name).credential_id for name in credential or []]
+        files = [client.upload(path) for path in file or []]
+        client.sessions.drive(session_id, goal, credential_ids=ids, files=files)
+        sight = client.sessions.observe(session_id)
+    _show(sight, sight.offers)
+
+
+@app.command()
+def observe(
+    session_id: SessionId,
+    find: Annotated[str, typer.Option(help="Only the lines that hold this text.")] = "",
+    part: Annotated[int, typer.Option(help="From 1: that part of a folded page.")] = 0,
+    whole: Annotated[bool, typer.Option("--whole", help="Unfolded.")] = False,
+) -> None:
+    """Print a session's page as the model would see it."""
+    from gofer_cli.client import open_client
+
+    with open_client() as client:
+        sight = client.sessions.observe(session_id, find=find, part=part, whole=whole)
+    _show(sight, [])
+
+
+@app.command()
+def step(
+    session_id: SessionId,
+    observation_id: Annotated[str, typer.Argument(metavar="OBSERVATION", help="The latest.")],
+    actions: Annotated[list[str], typer.Argument(help='Such as {"do":"click","ref":"7"}.')],
+) -> None:
+    """Do actions in a session, until one fails, and print its page."""
+    from gofer_cli.client import open_client
+    from gofer_common import json_input
+    from gofer_common.errors import InvalidError
+
+    try:
+        parsed: list[Any] = [json_input.parse(text, "An action") for text in actions]
+    except InvalidError as error:
+        raise Invalid(str(error)) from None
+    with open_client() as client:
+        sight = client.sessions.act(session_id, observation_id, *parsed)
+    _show(sight, [result.text for result in sight.results])
+    if sight.results[-1].error:
+        raise typer.Exit(1)
+
+
+@app.command()
 def extend(session_id: SessionId, minutes: int) -> None:
     """Keep a session for more minutes, up to 360 in all."""
     from gofer_cli.client import open_client
@@ -165,3 +223,10 @@ def close(session_id: SessionId) -> None:
     with open_client() as client:
         client.sessions.close(session_id)
     notice(f"Closed {session_id}.")
+
+
+def _show(sight: "Sight", heading: list[str]) -> None:
+    from gofer_cli.client import display
+
+    lines = [*heading, f"observation: {sight.observation_id}", sight.text]
+    print(display.printable("\n".join(lines)))

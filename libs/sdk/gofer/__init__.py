@@ -28,7 +28,7 @@ from gofer.models.agents import (
     Tag,
     Verdict,
 )
-from gofer.models.browsers import BrowserProfile, BrowserSession
+from gofer.models.browsers import BrowserProfile, BrowserSession, SavedFile, Sight, StepResult
 from gofer.models.credentials import Credential, Login, Vault
 from gofer.models.options import ActionOptions, BrowserOptions, Budget, RunOptions
 from gofer.models.organization import (
@@ -114,11 +114,14 @@ __all__ = [
     "RunOptions",
     "RunSummary",
     "SavedAgent",
+    "SavedFile",
     "Savings",
     "Schedule",
     "ScheduleSettings",
     "ServerError",
+    "Sight",
     "SignatureError",
+    "StepResult",
     "Tag",
     "Taught",
     "TimelineItem",

@@ -30,6 +30,7 @@ from gofer_api.auditing import Auditing
 from gofer_api.browsers import live_page
 from gofer_api.context import Context
 from gofer_api.limits import Limits
+from gofer_api.mcp.http import Endpoint
 from gofer_api.people import keys, members, signing_in
 from gofer_api.runs import (
     again,
@@ -79,5 +80,6 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(live_page.router)
     for resource in (*_V1, *_OF_AGENTS, *_OF_CLIENTS, *_OF_STUDIO, tenants, deleting, scripts):
         app.include_router(resource.router, prefix="/v1")
+    app.router.add_route("/mcp", Endpoint(context), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
     studio.serve_from(app)
     return app

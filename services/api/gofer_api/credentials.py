@@ -21,6 +21,7 @@ from gofer_api.credential_kinds import (
 from gofer_api.wire import Body, Page, web_address
 from gofer_common import agent_runs, sealed
 from gofer_common.contracts import vault
+from gofer_common.contracts.agent import CredentialParameter
 from gofer_common.db import Database
 from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.ids import new_id
@@ -141,6 +142,17 @@ async def delete_credential(row: OwnCredential, platform: AppPlatform) -> None:
     secret = vault.SecretRef(org_id=row.org_id, kind="credential", name=row.id)
     await platform.bus.call(vault.FORGET, secret)
     await platform.db.delete(row)
+
+
+async def as_logins(
+    db: Database, org_id: str, credential_ids: list[str]
+) -> list[CredentialParameter]:
+    """The parameters `login`, `login2` and so on, of a run that has no agent to name them."""
+    await require(db, org_id, credential_ids)
+    return [
+        CredentialParameter(key=f"login{number if number > 1 else ''}", credential_id=credential_id)
+        for number, credential_id in enumerate(dict.fromkeys(credential_ids), 1)
+    ]
 
 
 async def require(db: Database, org_id: str, credential_ids: list[str]) -> None:

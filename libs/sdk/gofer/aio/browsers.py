@@ -1,12 +1,17 @@
 """Browser sessions, which stay open between runs, and profiles, which runs start from."""
 
 import builtins
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping, Sequence
+from typing import Any
+from uuid import uuid4
 
 from gofer.aio.transport import AsyncResource
-from gofer.models.browsers import BrowserProfile, BrowserSession
+from gofer.models.browsers import BrowserProfile, BrowserSession, Sight
 from gofer.models.options import ProxyLocation
+from gofer.models.runs import Run
 from gofer.wire import segment
+
+_ACTING_S = 1020  # an action may wait for a one-time code, or for a person to hand back
 
 
 class AsyncSessions(AsyncResource):
@@ -51,6 +56,43 @@ class AsyncSessions(AsyncResource):
     async def close(self, session_id: str) -> BrowserSession:
         return await self._ask("POST", session_id, "/close")
 
+    async def drive(
+        self,
+        session_id: str,
+        goal: str = "",
+        *,
+        credential_ids: Sequence[str] = (),
+        files: Sequence[str] = (),
+    ) -> Run:
+        """Say what `act` may use from now on, and which other sites: those that `goal` names."""
+        body = {"goal": goal, "credential_ids": credential_ids, "files": files}
+        path, headers = _session(session_id, "/drive"), {"idempotency-key": str(uuid4())}
+        return Run(**await self._transport.request("POST", path, json=body, headers=headers))
+
+    async def observe(
+        self,
+        session_id: str,
+        *,
+        find: str = "",
+        part: int = 0,
+        whole: bool = False,
+        screenshot: bool = False,
+    ) -> Sight:
+        """`find`, `part` and `whole` show what a long page has folded."""
+        body = {"find": find, "part": part, "whole": whole, "screenshot": screenshot}
+        path = _session(session_id, "/observe")
+        return Sight(**await self._transport.request("POST", path, json=body, timeout=_ACTING_S))
+
+    async def act(self, session_id: str, observation_id: str, *actions: Mapping[str, Any]) -> Sight:
+        """Such as `{"do": "click", "ref": "7"}`, on the latest observation, until one fails."""
+        path = _session(session_id, "/act")
+        body = {"observation_id": observation_id, "actions": actions}
+        return Sight(**await self._transport.request("POST", path, json=body, timeout=_ACTING_S))
+
+    async def release(self, session_id: str) -> None:
+        """Stop driving. The session stays open."""
+        await self._transport.request("DELETE", _session(session_id, "/drive"))
+
     async def live_urls(self, run_id: str) -> builtins.list[str]:
         """A live view of each browser that the run has open now."""
         views = await self._transport.request("GET", f"/runs/{segment(run_id)}/live")
@@ -59,7 +101,7 @@ class AsyncSessions(AsyncResource):
     async def _ask(
         self, method: str, session_id: str, then: str = "", body: object = None
     ) -> BrowserSession:
-        path = f"/browser_sessions/{segment(session_id)}{then}"
+        path = _session(session_id, then)
         return BrowserSession(**await self._transport.request(method, path, json=body))
 
 
@@ -105,3 +147,7 @@ class AsyncProfiles(AsyncResource):
 
 def _path(profile_id: str) -> str:
     return f"/browser_profiles/{segment(profile_id)}"
+
+
+def _session(session_id: str, then: str) -> str:
+    return f"/browser_sessions/{segment(session_id)}{then}"

@@ -1,5 +1,7 @@
 """The client."""
 
+from collections.abc import Mapping
+
 import httpx
 
 from gofer import finding
@@ -25,6 +27,7 @@ class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):
     """With no arguments it uses GOFER_BASE_URL and GOFER_API_KEY, or else the local stack.
 
     `http` is a client of your own, for a proxy, a certificate or a shared pool. It is left open.
+    `headers` go with every request.
     """
 
     def __init__(
@@ -35,10 +38,12 @@ class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):
         timeout_s: float = TIMEOUT_S,
         retries: int = RETRIES,
         http: httpx.AsyncClient | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         base_url, api_key = finding.organization(base_url, api_key)
         key = ("x-api-key", api_key)
         transport = AsyncTransport(base_url, "/v1", key, timeout_s, retries, http)
+        transport.headers |= {name.lower(): value for name, value in (headers or {}).items()}
         super().__init__(transport)
         self.accounts = AsyncAccounts(transport, "/usage/export")
         self.own_models = AsyncOwnModels(transport)

@@ -21,3 +21,28 @@ class BrowserProfile(Model):
     description: str | None
     workflow_permanent_id: str | None  # the agent that keeps it for itself
     saved_at: datetime | None
+
+
+class StepResult(Model):
+    text: str
+    error: str | None
+    committed: bool  # it sent something to the site
+
+
+class SavedFile(Model):
+    filename: str
+    url: str
+
+
+class Sight(Model):
+    """A session's page. `text` has a line for each control, with the ref that actions name."""
+
+    run_id: str
+    observation_id: str
+    url: str
+    text: str
+    folded: bool
+    screenshot_id: str | None  # for `download`
+    offers: list[str]  # the placeholders and files that actions may use
+    results: list[StepResult]  # of `act`, up to the first that failed
+    downloaded_files: list[SavedFile]

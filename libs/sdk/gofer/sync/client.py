@@ -1,6 +1,8 @@
 # Generated from gofer/aio/client.py by `make sdk`. Do not edit.
 """The client."""
 
+from collections.abc import Mapping
+
 import httpx
 
 from gofer import finding
@@ -26,6 +28,7 @@ class Gofer(Starting, Files, Connection):
     """With no arguments it uses GOFER_BASE_URL and GOFER_API_KEY, or else the local stack.
 
     `http` is a client of your own, for a proxy, a certificate or a shared pool. It is left open.
+    `headers` go with every request.
     """
 
     def __init__(
@@ -36,10 +39,12 @@ class Gofer(Starting, Files, Connection):
         timeout_s: float = TIMEOUT_S,
         retries: int = RETRIES,
         http: httpx.Client | None = None,
+        headers: Mapping[str, str] | None = None,
     ) -> None:
         base_url, api_key = finding.organization(base_url, api_key)
         key = ("x-api-key", api_key)
         transport = Transport(base_url, "/v1", key, timeout_s, retries, http)
+        transport.headers |= {name.lower(): value for name, value in (headers or {}).items()}
         super().__init__(transport)
         self.accounts = Accounts(transport, "/usage/export")
         self.own_models = OwnModels(transport)

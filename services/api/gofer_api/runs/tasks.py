@@ -16,7 +16,6 @@ from gofer_common import data_schema
 from gofer_common.contracts.agent import (
     Agent,
     AgentDefinition,
-    CredentialParameter,
     ModelChoice,
     RunSpec,
 )
@@ -61,11 +60,7 @@ async def run_task(
 
 async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: int) -> RunSpec:
     schema = await checked_schema(body.data_extraction_schema, "data_extraction_schema")
-    await credentials.require(platform.db, org_id, body.credential_ids)
-    logins = [
-        CredentialParameter(key=f"login{number if number > 1 else ''}", credential_id=credential_id)
-        for number, credential_id in enumerate(dict.fromkeys(body.credential_ids), 1)
-    ]
+    logins = await credentials.as_logins(platform.db, org_id, body.credential_ids)
     block = {
         "block_type": "task",
         "label": "task",

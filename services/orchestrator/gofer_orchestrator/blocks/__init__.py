@@ -5,6 +5,7 @@ from gofer_orchestrator.blocks import (
     code,
     conditional,
     data_export,
+    driven,
     email_inbox,
     extraction,
     file_download,
@@ -70,5 +71,5 @@ BLOCKS: dict[str, type[Block]] = {
         human_interaction.HumanInteraction,
     )
 }
-# With the one that only the api writes, and no agent may hold.
-RUNNABLE = BLOCKS | {"page_action": page_action.PageAction}
+# With those that only the api writes, and no agent may hold.
+RUNNABLE = BLOCKS | {"driven": driven.Driven, "page_action": page_action.PageAction}

@@ -99,7 +99,7 @@ class Collected:
     def shown(self, find: str, whole: bool) -> str:
         """The lines that follow the page's own."""
         numbered = enumerate(self.listings, 1)
-        return "".join(f"\n{_sample(n, each, find, whole)}" for n, each in numbered)
+        return "".join(f"\n{sample(n, each, find, whole)}" for n, each in numbered)
 
     def has(self, quote: str) -> bool:
         return any(quotes.occurrences(quote, _text(each)) for each in self.listings)
@@ -226,7 +226,7 @@ def _line(row: list[str]) -> str:
     return " | ".join(t if len(t) <= _CELL_CHARS else f"{t[:_CELL_CHARS]}…" for t in row)
 
 
-def _sample(number: int, listing: Listing, find: str, whole: bool) -> str:
+def sample(number: int, listing: Listing, find: str, whole: bool) -> str:
     rows = listing.rows
     state = f"PARTIAL: {listing.partial}" if listing.partial else "complete"
     state = "only the first" if listing.capped else "this page only" if listing.goes_on else state

@@ -22,7 +22,7 @@ _UNTOLD = ("verdict", "webhook", "notification")
 async def run(ctx: Context, job: Job) -> BlockResult:
     if unanswered := await asking.await_answer(ctx):
         return unanswered
-    bench, known = await _prepare(ctx, job)
+    bench, known = await prepare(ctx, job)
     try:
         result = await _with_retries(bench, known)
     except LoginRejectedError as error:
@@ -38,7 +38,7 @@ async def run(ctx: Context, job: Job) -> BlockResult:
     return result
 
 
-async def _prepare(ctx: Context, job: Job) -> tuple[Workbench, RoutineVersion | None]:
+async def prepare(ctx: Context, job: Job) -> tuple[Workbench, RoutineVersion | None]:
     uploads = [
         await ctx.platform.db.get(Artifact, ctx.run.org_id, i, "file") for i in ctx.spec.file_ids
     ]

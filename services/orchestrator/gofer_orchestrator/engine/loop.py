@@ -8,18 +8,26 @@ from functools import partial
 
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult, MappedError
-from gofer_common.contracts.browser import Observation, Outcome
+from gofer_common.contracts.browser import Observation
 from gofer_common.tables import JournalEntry
-from gofer_orchestrator.engine import asking, checking, evidence, judge, prompt, reply, sign_in
+from gofer_orchestrator.engine import (
+    asking,
+    checking,
+    evidence,
+    judge,
+    moving,
+    prompt,
+    reply,
+    sign_in,
+)
 from gofer_orchestrator.engine.collected import Collected
 from gofer_orchestrator.engine.engines import ENGINES
-from gofer_orchestrator.engine.executor import history_line, note, perform, summarize
+from gofer_orchestrator.engine.executor import history_line, note
 from gofer_orchestrator.engine.guards import Guards
 from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.engine.reply import Ask, Done, Handback, Move, Reply, Stop, View
 from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.model import REPAIRS
-from gofer_orchestrator.routines.binding import spellings
 from gofer_orchestrator.routines.recorder import Recorder
 
 _SAME_MOVE_LIMIT = 3
@@ -167,30 +175,8 @@ class StepLoop:
         return None if verdict.met else verdict.reason or "A value was made up."
 
     async def _move(self, page: Observation, move: Move, reasoning: str) -> JournalEntry:
-        bench, action = self._bench, move.action
-        element = page.elements.get(action.ref or "", "")
-        if sign_in.SIGN_IN.search(element) and sign_in.pending(bench.journal.entries):
-            move.repeatable = True
-        if refusal := self._guards.refusal(move, page):
-            summary = summarize(action, element, element.startswith("password"))
-            entry = await bench.journal.intend(
-                action.do, summary, step=self.steps, reasoning=reasoning
-            )
-            await bench.journal.conclude(entry, Outcome(error=refusal, category="refused"))
-        else:
-            declared = bench.job.values_of(move.inputs).values()
-            entry = await perform(
-                bench,
-                action,
-                element,
-                step=self.steps,
-                reasoning=reasoning,
-                repeatable=move.repeatable,
-                again=move.again,
-                aside=move.aside,
-                named=" ; ".join(text for value in declared for text in spellings(value[:200])),
-                rule=move.rule if action.ref else None,
-            )
+        bench = self._bench
+        entry = await moving.make(bench, self._guards, page, move, self.steps, reasoning)
         outcome = outcome_of(entry)
         self._history.append(history_line(entry))
         self._recorder.add(move, outcome, page)

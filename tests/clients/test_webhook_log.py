@@ -10,12 +10,6 @@ from gofer import Gofer, GoferError, NotFoundError, SignatureError, verify_webho
 from tests.support.site import Response
 
 
-@pytest.fixture
-def client(stack, api):
-    with Gofer(stack.base_url, api.headers["x-api-key"]) as client:
-        yield client
-
-
 async def test_signatures_verify_across_a_rotation(stack, client, seed, receiver, monkeypatch):
     run = await seed.run(output={"name": "Zoë"}, webhook_url=f"{receiver.url}/200")
 
