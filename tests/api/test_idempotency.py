@@ -3,7 +3,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 
-from gofer_api.app import create_app
 from tests.api.seeding import agent_file
 from tests.support import runs
 
@@ -54,10 +53,10 @@ def test_a_refused_request_leaves_its_key_free_and_a_retry_has_its_own(api):
     assert [run["run_id"] for run in api.get("/v1/runs").json()] == [second, first]
 
 
-def test_every_route_that_starts_a_run_takes_a_key():
+def test_every_route_that_starts_a_run_takes_a_key(anonymous):
     starting = {
         path: names
-        for path, operations in create_app(None).openapi()["paths"].items()
+        for path, operations in anonymous.get("/openapi.json").json()["paths"].items()
         for names in [{each["name"] for each in operations.get("post", {}).get("parameters", ())}]
         if "traceparent" in names
     }

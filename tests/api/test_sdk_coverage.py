@@ -13,7 +13,6 @@ import httpx
 
 from gofer import Gofer, GoferError, Operator
 from gofer.sync.transport import Resource
-from gofer_api.app import create_app
 
 ROOT = Path(__file__).parents[2]
 NOT_IN_THE_SDK = (
@@ -60,11 +59,11 @@ def requests_of(client_class):
     return sent
 
 
-def test_every_route_has_a_method_and_every_method_a_route(tmp_path, monkeypatch):
+def test_every_route_has_a_method_and_every_method_a_route(anonymous, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     routes = {
         (method.upper(), path)
-        for path, operations in create_app(None).openapi()["paths"].items()
+        for path, operations in anonymous.get("/openapi.json").json()["paths"].items()
         for method in operations
         if not path.startswith(NOT_IN_THE_SDK)
     }

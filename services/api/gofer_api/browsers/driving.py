@@ -15,7 +15,7 @@ from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.browsers.sessions import OwnSession
 from gofer_api.context import AppContext, Context
-from gofer_api.runs import cancel, idempotency, starting, tasks
+from gofer_api.runs import idempotency, starting, tasks
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Body
 from gofer_common import browser_sessions, queueing

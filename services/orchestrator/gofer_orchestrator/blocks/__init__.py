@@ -72,4 +72,8 @@ BLOCKS: dict[str, type[Block]] = {
     )
 }
 # With those that only the api writes, and no agent may hold.
-RUNNABLE = BLOCKS | {"driven": driven.Driven, "page_action": page_action.PageAction}
+RUNNABLE: dict[str, type[Block]] = {
+    **BLOCKS,
+    "driven": driven.Driven,
+    "page_action": page_action.PageAction,
+}
