@@ -4,12 +4,14 @@ import inspect
 import re
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
+from typing import get_origin
 
 import httpx
+from pydantic import BaseModel
 
 from gofer import Gofer, GoferError, Operator
 from gofer.sync.transport import Resource
@@ -24,6 +26,13 @@ NOT_IN_THE_SDK = (
 )
 # What a parameter is given, where "x" or its default would not reach a route.
 ARGUMENTS = {"into": BytesIO(), "content": b"x", "pinned": False, "agent_id": "x"}
+
+
+def sample(kind):
+    if inspect.isclass(kind) and issubclass(kind, BaseModel):
+        fields = {name: sample(field.annotation) for name, field in kind.model_fields.items()}
+        return kind.model_construct(**fields)
+    return {} if get_origin(kind) in (dict, Mapping) else "x"
 
 
 def methods(resource):
@@ -46,7 +55,7 @@ def requests_of(client_class):
     http = httpx.Client(transport=httpx.MockTransport(refuse))
     for method in methods(client_class("http://gofer.invalid", "key", http=http)):
         named = [p for p in inspect.signature(method).parameters.values() if "*" not in str(p)[0]]
-        required = {p.name: "x" for p in named if p.default is p.empty}
+        required = {p.name: sample(p.annotation) for p in named if p.default is p.empty}
         special = {p.name: ARGUMENTS[p.name] for p in named if p.name in ARGUMENTS}
         if "action" in required:
             required["action"] = {}
