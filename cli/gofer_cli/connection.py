@@ -8,8 +8,6 @@ from gofer_cli.failure import Failure, notice
 from gofer_cli.stack.home import Home, RunningStack
 from gofer_common import config_names
 
-_TIMEOUT_S = 30
-
 
 @dataclass(frozen=True)
 class Connection:
@@ -20,29 +18,15 @@ class Connection:
 
     def operator(self, method: str, path: str, json: Any = None) -> Any:
         """Call an operator route, such as `/operator/config`, and return its JSON."""
-        import httpx
+        from gofer import GoferError, Operator
 
         if not self.operator_key:
             raise Failure(f"Set GOFER_OPERATOR_KEY to manage the Gofer at {self.base_url}.")
         try:
-            response = httpx.request(
-                method,
-                self.base_url + path,
-                json=json,
-                headers={"x-operator-key": self.operator_key},
-                timeout=_TIMEOUT_S,
-                # Loopback needs neither a proxy nor the certificates, which are slow to load.
-                trust_env=not self.local,
-                verify=not self.local,
-            )
-            body = response.json()
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            raise Failure(f"Gofer at {self.base_url} doesn't answer: {error}") from None
-        except ValueError:
-            raise Failure(f"{self.base_url} answered {response.status_code}, not JSON.") from None
-        if not response.is_success:
-            raise Failure(str(body.get("detail", body)))
-        return body
+            with Operator(self.base_url, self.operator_key) as operator:
+                return operator.request(method, path.removeprefix("/operator"), json)
+        except GoferError as error:
+            raise Failure(str(error)) from None
 
 
 def connect() -> Connection:

@@ -57,8 +57,6 @@ def requests_of(client_class):
         named = [p for p in inspect.signature(method).parameters.values() if "*" not in str(p)[0]]
         required = {p.name: sample(p.annotation) for p in named if p.default is p.empty}
         special = {p.name: ARGUMENTS[p.name] for p in named if p.name in ARGUMENTS}
-        if "action" in required:
-            required["action"] = {}
         if "content" in required:
             del special["content"]
         for arguments in (required | special, required):

@@ -90,3 +90,13 @@ async def test_a_taken_port_is_named(second):
     ):
         async with serve(second):
             pass
+
+
+async def test_a_replica_that_has_served_mcp_stops_cleanly(second, api, seed, caplog):
+    run = await seed.run(output={"total": 12})
+    params = {"name": "get_run", "arguments": {"run_id": run.id}}
+    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+    async with serve(second):  # it has seen no `initialize`
+        reply = await asyncio.to_thread(api.post, f"{url(second)}/mcp", json=call)
+    assert r"{\"total\":12}" in reply.text
+    assert caplog.text == ""

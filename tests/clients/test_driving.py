@@ -59,6 +59,8 @@ def test_the_guards_of_a_run_hold(stack, api, client, drive, site, new_site):
     assert driver.do("click", "Order", again=True).committed
     assert len(site.received("/order")) == 2
 
+    assert "was not opened" in driver.do("goto", url=f"{other.url}/?leak=1").error
+    assert other.requests == []
     driver.do("click", "Partner")
     assert "was not typed" in driver.do("fill", "Password", text="{{login.password}}").error
 

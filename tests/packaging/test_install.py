@@ -71,3 +71,14 @@ def test_the_demo_runs_after_an_install_with_no_pins(request, tmp_path, source):
         assert "def routine(run: Run)" in gofer("routine", "export", shown.split()[-1])
     finally:
         gofer("down")
+
+
+@pytest.mark.slow
+def test_the_sdk_installs_alone(tmp_path):
+    python = tmp_path / "bin/python"
+    uv("venv", "--python", sys.executable, tmp_path, cwd=tmp_path)
+    uv("pip", "install", "--python", python, ROOT / "libs/sdk", cwd=tmp_path)
+    code = "import gofer; gofer.AsyncGofer('http://gofer.invalid', 'key'); print(gofer.__file__)"
+    found = subprocess.check_output([python, "-c", code], cwd=tmp_path, text=True)
+    assert found.startswith(str(tmp_path))
+    assert Path(found.strip()).with_name("py.typed").exists()

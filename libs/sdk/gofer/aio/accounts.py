@@ -3,13 +3,13 @@
 from collections.abc import AsyncIterator
 from datetime import date
 
-from gofer.aio.transport import AsyncTransport
+from gofer.aio.transport import AsyncResource, AsyncTransport
 from gofer.models.organization import AuditEntry, UsageRow
 
 
-class AsyncAccounts:
+class AsyncAccounts(AsyncResource):
     def __init__(self, transport: AsyncTransport, usage_path: str) -> None:
-        self._transport = transport
+        super().__init__(transport)
         self._usage_path = usage_path
 
     async def usage(self, since: date | None = None, until: date | None = None) -> list[UsageRow]:

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from datetime import date
 
 from gofer.models.organization import AuditEntry, UsageRow
-from gofer.sync.transport import Transport
+from gofer.sync.transport import Resource, Transport
 
 
-class Accounts:
+class Accounts(Resource):
     def __init__(self, transport: Transport, usage_path: str) -> None:
-        self._transport = transport
+        super().__init__(transport)
         self._usage_path = usage_path
 
     def usage(self, since: date | None = None, until: date | None = None) -> list[UsageRow]:
