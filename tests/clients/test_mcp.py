@@ -104,7 +104,7 @@ async def test_an_agent_is_built_run_and_answered_over_stdio(stack, api, site):
         example = guide.split("\n\n")[1].replace("cred_123", login)
         assert "warnings" not in await call(mcp, "save_agent", yaml_text=example)
         fields = await call(mcp, "read_agent", block_types=["conditional"])
-        assert "(list of <Branch>, required)" in fields and "  expression (" in fields
+        assert "criteria (<Condition>):" in fields and "  expression (" in fields
 
         text = ASKING.replace("URL", f"{site.url}/notes")
         faults = await call(mcp, "save_agent", True, yaml_text=text.replace("{ note", "{ nte"))

@@ -123,6 +123,8 @@ def _fields(heading: str, model: dict[str, Any], is_shown: Callable[[str], bool]
 def _type(field: dict[str, Any]) -> str:
     if "$ref" in field:
         return f"<{field['$ref'].rpartition('/')[2]}>"
+    if field.get("type") == "null":
+        return "null"
     if field.get("items"):
         return f"list of {_type(field['items'])}"
     declared = field.get("enum") or field.get("type") or list(map(_type, field.get("anyOf", ())))
