@@ -100,7 +100,7 @@ def test_what_cant_be_honoured_is_refused_by_name(api):
     for name, value in refused.items():
         reply = api.post("/v1/run/agents", json=agent | {name: value})
         assert (reply.status_code, name in reply.text) == (422, True), reply.text
-    for options in ({"params": {"template": True}}, {"headers": {"x-max-steps-override": "3"}}):
+    for options in ({"params": {"template": True}}, {"headers": {"x-max-steps-override": "0"}}):
         assert api.post("/v1/run/agents", json=agent, **options).status_code == 422
     assert api.get("/v1/runs").json() == []
 

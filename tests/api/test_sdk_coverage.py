@@ -23,6 +23,9 @@ NOT_IN_THE_SDK = (
     # Skyvern's forms of what `answer` and `routines` do.
     "/v1/workflows/runs/{run_id}/continue",
     "/v1/scripts",
+    # And of reading tags, several at a time.
+    "/v1/workflow-tags",
+    "/v1/run-tags",
 )
 # What a parameter is given, where "x" or its default would not reach a route.
 ARGUMENTS = {"into": BytesIO(), "content": b"x", "pinned": False, "agent_id": "x"}

@@ -1,44 +1,26 @@
 """Installs the pinned npm libraries, and bundles the pages that use them. Both on first use."""
 
-import asyncio
 import hashlib
 import mimetypes
 import os
-import shutil
 import subprocess
 from functools import cache
 from pathlib import Path
 
 from filelock import FileLock
 
+from services.api.studio.hatch_build import path_with_node
 from tests.support.site import Response
 
 HERE = Path(__file__).parent
 MODULES = HERE / "node_modules"
 _CACHE = HERE / ".build_cache"
-_OLDEST_NODE = 20
 
 
 def _run(*command, **options):
     done = subprocess.run(command, cwd=HERE, capture_output=True, text=True, check=False, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
-
-
-def _path_with_node():
-    path, prefix = os.environ["PATH"], _CACHE / "node"
-    if shutil.which("npm") and int(_run("node", "-v")[1:].split(".")[0]) >= _OLDEST_NODE:
-        return path
-    if not (prefix / "bin/npm").exists():
-        import rattler
-
-        async def fetch():
-            host = rattler.VirtualPackage.detect()
-            records = await rattler.solve(["conda-forge"], ["nodejs>=22"], virtual_packages=host)
-            await rattler.install(records, prefix, show_progress=False)
-
-        asyncio.run(fetch())
-    return f"{prefix / 'bin'}{os.pathsep}{path}"
 
 
 @cache
@@ -49,7 +31,7 @@ def install():
     stamp = MODULES / f".installed-{lock[:16]}"
     with FileLock(_CACHE / "lock"):
         if not stamp.exists():
-            _run("npm", "ci", env=os.environ | {"PATH": _path_with_node()})
+            _run("npm", "ci", env=os.environ | {"PATH": path_with_node()})
             stamp.touch()
     return next(MODULES.glob("@esbuild/*/bin/esbuild"))
 

@@ -1,4 +1,4 @@
-"""An agent's tags: a label such as `urgent`, or a key with its one value, such as `env:prod`."""
+"""A tag is a label such as `urgent`, or a key with its one value, such as `env:prod`."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -70,7 +70,7 @@ def distinct(tags: Iterable[Tag]) -> list[Tag]:
         if by_slot.setdefault(tag.slot, tag) != tag:
             raise InvalidError(f"The tag key {tag.key} is given two values; it can have one.")
     if len(by_slot) > MAX_TAGS:
-        raise InvalidError(f"An agent can have at most {MAX_TAGS} tags.")
+        raise InvalidError(f"An agent or a run can have at most {MAX_TAGS} tags.")
     return list(by_slot.values())
 
 

@@ -26,6 +26,7 @@ from gofer.models.agents import (
     Remark,
     SavedAgent,
     Tag,
+    TagEvent,
     Verdict,
 )
 from gofer.models.browsers import BrowserProfile, BrowserSession, SavedFile, Sight, StepResult
@@ -123,6 +124,7 @@ __all__ = [
     "SignatureError",
     "StepResult",
     "Tag",
+    "TagEvent",
     "Taught",
     "TimelineItem",
     "UnreachableError",

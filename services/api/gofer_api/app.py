@@ -22,6 +22,7 @@ from gofer_api import (
     schedules,
     scripts,
     studio,
+    tags,
     vaults,
     webhooks,
 )
@@ -48,7 +49,7 @@ from gofer_api.runs import webhooks as run_webhooks
 from gofer_api.tenants import routes as tenants
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
-_OF_AGENTS = (errands, vaults, schedules, agents, browsers, again, pauses, helpers)
+_OF_AGENTS = (tags, errands, vaults, schedules, agents, browsers, again, pauses, helpers)
 _OF_CLIENTS = (
     page_actions,
     run_webhooks,

@@ -1,6 +1,7 @@
 """What an editor asks for as an agent is written: a schema for a goal, a block for a command."""
 
 import asyncio
+from importlib.metadata import version
 from typing import Any
 
 from fastapi import APIRouter
@@ -32,6 +33,11 @@ class CurlRequest(BaseModel):
 class ImportedCurl(BaseModel):
     block: dict[str, Any]  # it needs only a label
     warnings: list[str]
+
+
+@router.get("/version")
+async def get_version(_: Caller) -> dict[str, str]:
+    return {"version": version("gofer"), "product": "gofer"}
 
 
 @router.post("/schemas/generate")

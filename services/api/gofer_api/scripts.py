@@ -58,6 +58,24 @@ async def get_script(script_id: str, caller: Caller, platform: AppPlatform) -> S
     return ScriptWithFiles(**fields, files=[ScriptFile(path="main.py", content=source)])
 
 
+@router.post("", include_in_schema=False)
+@router.post("/{script_id}/deploy", include_in_schema=False)
+async def refuse_script_files(_: Caller) -> None:
+    raise InvalidError(
+        "create_script and deploy_script are not supported: such a script imports Skyvern's own "
+        "runtime, which Gofer doesn't hold. Put its Playwright code in a Code block, or run it on "
+        "your machine with page actions."
+    )
+
+
+@router.post("/{script_id}/run", include_in_schema=False)
+async def refuse_script_run(_: Caller) -> None:
+    raise InvalidError(
+        "run_script is not supported: a script here is a routine, which has no inputs or "
+        "credentials of its own. Run its task or agent, which replays it."
+    )
+
+
 def _described(row: RoutineVersion) -> Script:
     return Script(
         script_id=row.id,

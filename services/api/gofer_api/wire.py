@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
@@ -65,6 +66,13 @@ def web_address(text: str, what: str) -> str:
     if not origin(url) or urlsplit(url).port == 0 or _CONTROL.search(url):
         raise InvalidError(f"{what} has an invalid host, port or character: {url[:200]!r}.")
     return url
+
+
+def in_utc_unless_said(moment: datetime) -> datetime:
+    try:
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except OverflowError:
+        raise InvalidError(f"{moment.isoformat()} is outside the range of dates.") from None
 
 
 @dataclass(frozen=True)

@@ -62,12 +62,17 @@ def _install_modules() -> None:
         stamp.write_text(digest)
 
 
+def path_with_node() -> str:
+    """For the tests too."""
+    if _has_node():
+        return os.environ["PATH"]
+    if not (OWN_NODE / "bin/npm").exists():
+        asyncio.run(_fetch_node())
+    return f"{OWN_NODE / 'bin'}{os.pathsep}{os.environ['PATH']}"
+
+
 def _npm(*args: str) -> None:
-    path = os.environ["PATH"]
-    if not _has_node():
-        if not (OWN_NODE / "bin/npm").exists():
-            asyncio.run(_fetch_node())
-        path = f"{OWN_NODE / 'bin'}{os.pathsep}{path}"
+    path = path_with_node()
     quiet = {"REDOCLY_TELEMETRY": "off", "REDOCLY_SUPPRESS_UPDATE_NOTICE": "true"}
     command = ["npm", "--loglevel=error", *args]
     if subprocess.run(command, cwd=STUDIO, env=os.environ | quiet | {"PATH": path}).returncode:

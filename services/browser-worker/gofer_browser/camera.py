@@ -49,6 +49,13 @@ class Camera:
                 2 * FRAME_S, lambda: self._saves.spawn(self._catch_up())
             )
 
+    async def take_tall(self, action_id: str, screens: int) -> bool:
+        """In place of `after_action`, if it can be taken."""
+        if jpeg := await self._screen.capture_tall(screens):
+            self._closing_shot = None
+            self._saves.spawn(self._store_screenshots(jpeg, [action_id], final=False))
+        return bool(jpeg)
+
     def expect_the_end(self) -> None:
         """Take the last picture now, while the run is wound up. A further action voids it."""
         self._closing_shot = asyncio.create_task(self._screen.capture())

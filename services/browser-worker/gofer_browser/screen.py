@@ -64,6 +64,20 @@ class Screen:
                 return await (self.censor.cover(devtools, shot) if self.censor.masks else shot())
         return None
 
+    async def capture_tall(self, screens: int) -> bytes | None:
+        """From the page's top. Never once it knows a secret: only the viewport can be checked."""
+        if not (devtools := self._devtools) or self.censor.masks:
+            return None
+        with suppress(PlaywrightError, TimeoutError):
+            async with asyncio.timeout(_CAPTURE_S):
+                page = (await devtools.send("Page.getLayoutMetrics"))["cssContentSize"]
+                size = {"width": min(page["width"], WIDTH), "height": page["height"]}
+                size["height"] = min(size["height"], screens * HEIGHT)
+                area = {"clip": {"x": 0, "y": 0, "scale": 1, **size}, "captureBeyondViewport": True}
+                taken = await devtools.send("Page.captureScreenshot", _JPEG | area)
+                return base64.b64decode(taken["data"])
+        return None
+
     def blanked(self) -> AbstractAsyncContextManager[None]:
         assert self._devtools
         return self.censor.blanked(self._devtools)

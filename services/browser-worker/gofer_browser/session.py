@@ -107,7 +107,9 @@ class Session:
                 error="it was interrupted", category="unknown", performed=True, sent=True
             )
             self._outcomes[act.command_id] = await Performance(self, act).run()
-            self.camera.after_action(act.command_id)
+            scrolls = self.request.options.max_screenshot_scrolls
+            if not (scrolls and await self.camera.take_tall(act.command_id, 1 + scrolls)):
+                self.camera.after_action(act.command_id)
         return self._outcomes[act.command_id]
 
     async def choose(self, request: browser.Choose) -> browser.Chosen:

@@ -265,6 +265,7 @@ class RunSpec(BaseModel):
     browser_session_id: str | None = None
     tab: OpenTab | None = None
     is_page_action: bool = False
+    max_steps: int | None = None  # for each browser block, in place of its own
     trial: Trial | None = None
     headed: bool = False
     disable_cache: bool = False

@@ -49,6 +49,8 @@ class Place(BaseModel, extra="forbid"):
     city: _Word | None = None
 
 
+# How many further screens of the page each action's picture shows.
+Scrolls = Annotated[int | None, Field(ge=0, le=20)]
 ProxyLocation = _Word | Place | None
 
 
@@ -67,3 +69,4 @@ class BrowserOptions(BaseModel, hide_input_in_errors=True):
     extra_http_headers: Headers = {}
     browser_address: Annotated[str, AfterValidator(_address)] | None = None
     cdp_connect_headers: Headers = {}
+    max_screenshot_scrolls: Scrolls = None

@@ -36,6 +36,8 @@ from gofer_common.tables.runs import Run as Run
 from gofer_common.tables.runs import WebhookAttempt as WebhookAttempt
 from gofer_common.tables.schedules import Firing as Firing
 from gofer_common.tables.schedules import Schedule as Schedule
+from gofer_common.tables.tags import TagEvent as TagEvent
+from gofer_common.tables.tags import TagNote as TagNote
 from gofer_common.tables.tenants import ApiKey as ApiKey
 from gofer_common.tables.tenants import AuditEntry as AuditEntry
 from gofer_common.tables.tenants import ConfigValue as ConfigValue

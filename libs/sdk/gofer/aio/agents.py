@@ -6,7 +6,16 @@ from datetime import datetime
 from typing import Any
 
 from gofer.aio.transport import AsyncResource
-from gofer.models.agents import Agent, Definition, Folder, ImportedCurl, SavedAgent, Tag, Verdict
+from gofer.models.agents import (
+    Agent,
+    Definition,
+    Folder,
+    ImportedCurl,
+    SavedAgent,
+    Tag,
+    TagEvent,
+    Verdict,
+)
 from gofer.models.runs import AgentRunSummary
 from gofer.wire import agent_file, segment
 
@@ -138,7 +147,7 @@ class AsyncFolders(AsyncResource):
 
 
 class AsyncTags(AsyncResource):
-    """Across the organization's agents."""
+    """Across the organization's agents and runs."""
 
     async def keys(self) -> list[Tag]:
         return [Tag(**item) for item in await self._transport.request("GET", "/tag-keys")]
@@ -150,6 +159,38 @@ class AsyncTags(AsyncResource):
     async def rename(self, key: str, value: str, new_value: str) -> None:
         body = {"value": value, "new_value": new_value}
         await self._transport.request("PATCH", f"/tag-values/{segment(key)}/rename", json=body)
+
+    async def describe(self, key: str, description: str | None) -> None:
+        body = {"description": description}
+        await self._transport.request("PATCH", f"/tag-keys/{segment(key)}", json=body)
+
+    async def color(self, key: str, value: str, color: str) -> None:
+        body = {"value": value, "color": color}
+        await self._transport.request("PATCH", f"/tag-values/{segment(key)}", json=body)
+
+    async def of_run(self, run_id: str) -> list[Tag]:
+        reply = await self._transport.request("GET", f"/runs/{segment(run_id)}/tags")
+        return [Tag(**tag) for tag in reply["tags"]]
+
+    async def tag_run(
+        self, run_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()
+    ) -> None:
+        """Each is `label` or `key:value`."""
+        body = {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
+        await self._transport.request("POST", f"/runs/{segment(run_id)}/tags", json=body)
+
+    async def untag_run(self, run_id: str, key: str) -> None:
+        await self._transport.request("DELETE", f"/runs/{segment(run_id)}/tags/{segment(key)}")
+
+    async def history(self, agent_id: str) -> list[TagEvent]:
+        """Newest first."""
+        reply = await self._transport.request("GET", f"{_path(agent_id)}/tags/history")
+        return [TagEvent(**event) for event in reply["events"]]
+
+    async def run_history(self, run_id: str) -> list[TagEvent]:
+        """Newest first."""
+        reply = await self._transport.request("GET", f"/runs/{segment(run_id)}/tags/history")
+        return [TagEvent(**event) for event in reply["events"]]
 
     async def delete_key(self, key: str) -> None:
         await self._transport.request("DELETE", f"/tag-keys/{segment(key)}")

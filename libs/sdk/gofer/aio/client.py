@@ -64,6 +64,10 @@ class AsyncGofer(AsyncStarting, AsyncFiles, AsyncConnection):
         self.vaults = AsyncVaults(transport)
         self.webhooks = AsyncWebhooks(transport)
 
+    async def version(self) -> str:
+        """The server's."""
+        return str((await self._transport.request("GET", "/version"))["version"])
+
     async def usage(self, days: int | None = None) -> list[DayOfUsage]:
         items = await self._transport.request("GET", "/usage", params={"days": days})
         return [DayOfUsage(**item) for item in items]

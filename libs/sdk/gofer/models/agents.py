@@ -55,6 +55,16 @@ class Tag(Model):
     key: str | None = None
     value: str | None = None
     workflow_count: int | None = None  # in the organization's lists
+    description: str | None = None  # of a key
+    color: str | None = None  # of a value
+
+
+class TagEvent(Model):
+    event_type: str  # set or delete
+    key: str | None
+    value: str
+    set_at: datetime
+    set_by: str
 
 
 class ImportedCurl(Model):

@@ -6,7 +6,16 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import Any
 
-from gofer.models.agents import Agent, Definition, Folder, ImportedCurl, SavedAgent, Tag, Verdict
+from gofer.models.agents import (
+    Agent,
+    Definition,
+    Folder,
+    ImportedCurl,
+    SavedAgent,
+    Tag,
+    TagEvent,
+    Verdict,
+)
 from gofer.models.runs import AgentRunSummary
 from gofer.sync.transport import Resource
 from gofer.wire import agent_file, segment
@@ -133,7 +142,7 @@ class Folders(Resource):
 
 
 class Tags(Resource):
-    """Across the organization's agents."""
+    """Across the organization's agents and runs."""
 
     def keys(self) -> list[Tag]:
         return [Tag(**item) for item in self._transport.request("GET", "/tag-keys")]
@@ -145,6 +154,36 @@ class Tags(Resource):
     def rename(self, key: str, value: str, new_value: str) -> None:
         body = {"value": value, "new_value": new_value}
         self._transport.request("PATCH", f"/tag-values/{segment(key)}/rename", json=body)
+
+    def describe(self, key: str, description: str | None) -> None:
+        body = {"description": description}
+        self._transport.request("PATCH", f"/tag-keys/{segment(key)}", json=body)
+
+    def color(self, key: str, value: str, color: str) -> None:
+        body = {"value": value, "color": color}
+        self._transport.request("PATCH", f"/tag-values/{segment(key)}", json=body)
+
+    def of_run(self, run_id: str) -> list[Tag]:
+        reply = self._transport.request("GET", f"/runs/{segment(run_id)}/tags")
+        return [Tag(**tag) for tag in reply["tags"]]
+
+    def tag_run(self, run_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
+        """Each is `label` or `key:value`."""
+        body = {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
+        self._transport.request("POST", f"/runs/{segment(run_id)}/tags", json=body)
+
+    def untag_run(self, run_id: str, key: str) -> None:
+        self._transport.request("DELETE", f"/runs/{segment(run_id)}/tags/{segment(key)}")
+
+    def history(self, agent_id: str) -> list[TagEvent]:
+        """Newest first."""
+        reply = self._transport.request("GET", f"{_path(agent_id)}/tags/history")
+        return [TagEvent(**event) for event in reply["events"]]
+
+    def run_history(self, run_id: str) -> list[TagEvent]:
+        """Newest first."""
+        reply = self._transport.request("GET", f"/runs/{segment(run_id)}/tags/history")
+        return [TagEvent(**event) for event in reply["events"]]
 
     def delete_key(self, key: str) -> None:
         self._transport.request("DELETE", f"/tag-keys/{segment(key)}")

@@ -65,6 +65,10 @@ class Gofer(Starting, Files, Connection):
         self.vaults = Vaults(transport)
         self.webhooks = Webhooks(transport)
 
+    def version(self) -> str:
+        """The server's."""
+        return str((self._transport.request("GET", "/version"))["version"])
+
     def usage(self, days: int | None = None) -> list[DayOfUsage]:
         items = self._transport.request("GET", "/usage", params={"days": days})
         return [DayOfUsage(**item) for item in items]

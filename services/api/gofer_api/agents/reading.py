@@ -8,7 +8,8 @@ from sqlalchemy import ColumnElement, cast, func, tuple_
 from sqlalchemy.dialects.postgresql import JSONB, JSONPATH
 from sqlmodel import and_, col, false, or_, select
 
-from gofer_api.agents import shapes, tagging
+from gofer_api import tag_store
+from gofer_api.agents import shapes
 from gofer_api.agents.access import NO_TEMPLATE, OwnAgent, living
 from gofer_api.agents.shapes import AgentView
 from gofer_api.auth import Caller
@@ -58,7 +59,9 @@ async def list_agents(
     """The latest version of each, newest agent first."""
     body = col(AgentVersion.body)
     latest = and_(AgentVersion.agent_id == AgentRow.id, AgentVersion.version == AgentRow.version)
-    query = living(caller.org_id).join(AgentVersion, latest).where(*tagging.conditions(tags or []))
+    query = (
+        living(caller.org_id).join(AgentVersion, latest).where(*tag_store.conditions(tags or []))
+    )
     if search_key:
         folder = select(Folder.title).where(Folder.id == AgentRow.folder_id).scalar_subquery()
         searched = (col(AgentVersion.title), col(AgentRow.id), folder, _parameter_texts())

@@ -1,10 +1,10 @@
 """Starting and listing the runs of agents."""
 
 import json
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, Header, HTTPException
+from fastapi import APIRouter, Depends, HTTPException
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
 from sqlalchemy import Text, cast
 from sqlmodel import col
@@ -17,7 +17,7 @@ from gofer_api.context import AppContext, AppPlatform
 from gofer_api.runs import idempotency, starting
 from gofer_api.runs.reading import MatchingRuns
 from gofer_api.runs.request import RunRequest, Short
-from gofer_api.wire import Page
+from gofer_api.wire import Page, in_utc_unless_said
 from gofer_common import agent_runs
 from gofer_common.contracts.agent import MappedError
 from gofer_common.errors import InvalidError
@@ -73,14 +73,10 @@ async def run_agent(
     body: AgentRunRequest,
     caller: Caller,
     context: AppContext,
-    x_max_steps_override: Annotated[str, Header(include_in_schema=False)] = "",
+    max_steps: starting.MaxSteps = None,
     parent: starting.Traceparent = "",
 ) -> RunView:
     """Queue a run of the agent's latest version. Bad inputs give 400, with a line for each."""
-    if x_max_steps_override:
-        raise InvalidError(
-            "x-max-steps-override is not supported for agents. Set a block's max_steps_per_run."
-        )
     overrides = body.model_dump(include={"ai_fallback", "ask_person"}, exclude_none=True)
     try:
         run = await agent_runs.prepare(
@@ -96,6 +92,7 @@ async def run_agent(
         raise HTTPException(400, str(error)) from None
     run.request |= body.model_dump(mode="json", exclude_unset=True, exclude={"parameters"})
     run.title, run.webhook_url = body.title or run.title, body.webhook_url or run.webhook_url
+    run.spec["max_steps"] = max_steps
     body.limit(run)
     await choosing.choose(context.platform, run, body)
     with starting.accepting(context, "api.run_agent", run, caller, parent):
@@ -114,9 +111,9 @@ async def _agent_runs(
         member = json.dumps({"error_code": error_code})[1:-1]
         query = query.where(cast(Run.errors, Text).contains(member, autoescape=True))
     if created_at_start:
-        query = query.where(col(Run.created_at) >= _in_utc_unless_said(created_at_start))
+        query = query.where(col(Run.created_at) >= in_utc_unless_said(created_at_start))
     if created_at_end:
-        query = query.where(col(Run.created_at) < _in_utc_unless_said(created_at_end))
+        query = query.where(col(Run.created_at) < in_utc_unless_said(created_at_end))
     return query
 
 
@@ -137,13 +134,6 @@ async def list_runs_of_agent(
 ) -> list[AgentRunSummary]:
     """Newest first."""
     return await list_agent_runs(query.where(Run.agent_id == agent.id), platform, page)
-
-
-def _in_utc_unless_said(moment: datetime) -> datetime:
-    try:
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except OverflowError:
-        raise InvalidError(f"{moment.isoformat()} is outside the range of dates.") from None
 
 
 def _summary(run: Run) -> AgentRunSummary:

@@ -10,7 +10,8 @@ from pydantic_core import to_json
 from sqlmodel import col, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from gofer_api.agents import folders, shapes, tagging
+from gofer_api import tag_store
+from gofer_api.agents import folders, shapes
 from gofer_api.agents.access import OwnAgent, locked
 from gofer_api.agents.shapes import AgentView, SavedAgent
 from gofer_api.auth import Caller
@@ -193,7 +194,7 @@ async def _file_away(
     if checked.folder_id:
         row.folder_id = await folders.hold(session, row.org_id, checked.folder_id)
     if checked.tags is not None:
-        tagging.set_tags(row, checked.tags, caller)
+        await tag_store.set_tags(session, row, checked.tags, caller)
 
 
 def _digest(platform: Platform, file: AgentFile) -> str:

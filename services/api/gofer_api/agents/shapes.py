@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from gofer_api.agents.tagging import tags_of
+from gofer_api.tag_store import tags_of
 from gofer_common.contracts.agent import Agent, Fault
 from gofer_common.tables import AgentRow, AgentVersion
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, StringConstraints
 from sqlmodel import col, or_, update
 
@@ -94,8 +94,11 @@ async def list_browser_profiles(
     page: Page,
     search_key: str = "",
     managed: bool | None = None,
+    include_deleted: Annotated[bool, Query(description="Refused if true.")] = False,
 ) -> list[ProfileView]:
     """Newest first."""
+    if include_deleted:
+        raise InvalidError("include_deleted is not supported: a deleted profile is erased.")
     query = owned(BrowserProfile, caller.org_id).order_by(col(BrowserProfile.id).desc())
     if search_key:
         texts = (BrowserProfile.name, BrowserProfile.description)

@@ -37,7 +37,11 @@ async def rerun(
 
 @_of_agents.post("/runs/{run_id}/retry", dependencies=idempotency.ONCE)
 async def retry_run(
-    run: OwnRun, caller: Caller, context: AppContext, parent: starting.Traceparent = ""
+    run: OwnRun,
+    caller: Caller,
+    context: AppContext,
+    max_steps: starting.MaxSteps = None,
+    parent: starting.Traceparent = "",
 ) -> RunView:
     """A new run with the same version and inputs, from the start.
 
@@ -46,6 +50,7 @@ async def retry_run(
     _require_over(run)
     from_failure = run.status != "completed" and await _may_have_sent(context.platform.db, run)
     new = agent_runs.again(run, from_failure)
+    new.spec = new.spec | {"max_steps": max_steps or new.spec.get("max_steps")}
     with starting.accepting(context, "api.retry_run", new, caller, parent):
         return await (_go_on(context, run, new) if from_failure else starting.queue(context, new))
 

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from fastapi import APIRouter
-from pydantic import Field, TypeAdapter, field_validator
+from pydantic import AliasChoices, Field, TypeAdapter, field_validator
 
 from gofer_api import credentials
 from gofer_api.auth import Caller
@@ -15,6 +15,7 @@ from gofer_api.runs.task_request import MAX_PROMPT_CHARS, MAX_STEPS
 from gofer_api.wire import web_address
 from gofer_common.agent_runs import RUN_TYPE
 from gofer_common.contracts.agent import Agent, AgentDefinition, Parameter, RunSpec
+from gofer_common.contracts.browser_options import Scrolls
 from gofer_common.errors import InvalidError
 from gofer_common.ids import new_id
 from gofer_common.places import urls_in
@@ -45,8 +46,10 @@ _OPTIONAL = ("totp_secret_key", "bitwarden_collection_id", "bitwarden_item_id", 
 
 
 class Errand(RunRequest):
-    unsupported = RunRequest.unsupported | {"max_screenshot_scrolling_times": ()}
-
+    max_screenshot_scrolls: Scrolls = Field(
+        None,
+        validation_alias=AliasChoices("max_screenshot_scrolling_times", "max_screenshot_scrolls"),
+    )
     url: str | None = Field(None, description="Unset, the page that the session is on.")
 
     @field_validator("url")

@@ -14,11 +14,6 @@ Short = Annotated[str, StringConstraints(max_length=2000)]
 
 
 class RunRequest(Body, BrowserOptions):
-    unsupported = {
-        "max_screenshot_scrolls": (),
-        "publish_workflow": (),
-    }
-
     title: Short | None = None
     browser_session_id: Short | None = None
     webhook_url: str | None = None

@@ -8,12 +8,17 @@ from fastapi import Header
 
 from gofer_api.context import Context
 from gofer_api.runs import idempotency, webhooks
+from gofer_api.runs.task_request import MAX_STEPS
 from gofer_common import queueing, quotas, run_view
 from gofer_common.run_view import RunView
 from gofer_common.tables import ApiKey, Run
 from gofer_common.telemetry import traceparent
 
 Traceparent = Annotated[str, Header(alias="traceparent")]
+MaxSteps = Annotated[
+    int | None,
+    Header(alias="x-max-steps-override", ge=1, le=MAX_STEPS, description="For each browser block."),
+]
 
 
 @contextmanager

@@ -42,6 +42,7 @@ class TaskRequest(RunRequest):
     )
 
     tab: OpenTab | None = Field(None, description="In place of `url`: an open tab to work in.")
+    publish_workflow: bool = Field(False, description="Also save the task as an agent.")
     credential_ids: list[Short] = Field([], max_length=20)
     files: list[Short] = Field([], max_length=100, description="`s3_uri` values of uploads.")
     ai_fallback: bool = Field(True, description="The model takes over when a replay can't go on.")

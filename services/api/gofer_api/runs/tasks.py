@@ -1,17 +1,16 @@
 """Starting a task: an agent with one block."""
 
 import asyncio
-from typing import Annotated
 
-from fastapi import APIRouter, Header
+from fastapi import APIRouter
 from pydantic import JsonValue
 
 from gofer_api import artifacts, credentials
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext
-from gofer_api.runs import idempotency, starting
-from gofer_api.runs.task_request import MAX_STEPS, RUN_TYPES, TaskRequest
+from gofer_api.runs import idempotency, publishing, starting
+from gofer_api.runs.task_request import RUN_TYPES, TaskRequest
 from gofer_common import data_schema
 from gofer_common.contracts.agent import (
     Agent,
@@ -35,7 +34,7 @@ async def run_task(
     body: TaskRequest,
     caller: Caller,
     context: AppContext,
-    x_max_steps_override: Annotated[int | None, Header(ge=1, le=MAX_STEPS)] = None,
+    x_max_steps_override: starting.MaxSteps = None,
     parent: starting.Traceparent = "",
 ) -> RunView:
     """Queue a task. Follow it on its event stream, by its webhook, or by reading the run."""
@@ -54,6 +53,8 @@ async def run_task(
     )
     body.limit(run)
     await choosing.choose(context.platform, run, body)
+    if body.publish_workflow:
+        await publishing.publish(context.platform, caller, run, body)
     with starting.accepting(context, "api.run_task", run, caller, parent):
         return await starting.queue(context, run)
 

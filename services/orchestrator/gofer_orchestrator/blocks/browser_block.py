@@ -43,7 +43,7 @@ class BrowserBlock(Block):
         if download_name:
             original = {"original_filename": ORIGINAL_NAME}
             job["download_name"] = await ctx.variables.render(download_name, extra=original)
-        job.setdefault("max_steps", self.max_steps_per_run)
+        job["max_steps"] = ctx.spec.max_steps or job.get("max_steps", self.max_steps_per_run)
         chosen = self.engine != "skyvern-1.0" or self.engine_pinned
         job.setdefault("engine", (chosen and self.engine) or "skyvern-3.0")
         job.setdefault("replays", True)

@@ -25,7 +25,7 @@ _MEANINGLESS: dict[type[BaseModel], tuple[str, ...]] = {
         *("organization_id", "workflow_permanent_id", "agent_id", "version", "is_template"),
         *("folder_id", "tags", "warnings", "import_error", "created_by", "edited_by"),
         *("copilot_authored", "run_with", "cache_key", "adaptive_caching", "enable_self_healing"),
-        *("code_version", "generate_script_on_terminal", "max_screenshot_scrolls", "mask_secrets"),
+        *("code_version", "generate_script_on_terminal", "mask_secrets"),
     ),
     BaseParameter: (
         *_STAMPS,

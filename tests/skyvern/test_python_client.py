@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from itertools import pairwise
@@ -14,22 +15,26 @@ from gofer_orchestrator.blocks import BLOCKS
 from tests.api.seeding import NOTHING, login, routine, step
 from tests.support import agents
 from tests.support.agents import block, parameter
+from tests.support.model import done
+from tests.support.site import attachment
 
 pytestmark = pytest.mark.slow
 
+PROGRAMS = Path(__file__).with_name("programs")
+MANUAL = Path(__file__).parents[2] / "docs/skyvern.md"
 QUIET = {"SKYVERN_TELEMETRY": "false", "DO_NOT_TRACK": "1", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 QUIET |= {"LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 
 
 def call(*command, cwd):
-    done = subprocess.run(command, env=os.environ | QUIET, cwd=cwd, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
+    ended = subprocess.run(command, env=os.environ | QUIET, cwd=cwd, capture_output=True, text=True)
+    assert ended.returncode == 0, ended.stderr[-3000:]
+    return ended.stdout
 
 
 @pytest.fixture(scope="module")
 def with_sdk(tmp_path_factory):
-    """Runs a script of this folder where the SDK is installed, and returns what it printed."""
+    """Runs a script of `programs` where the SDK is installed, and returns what it printed."""
     folder = tmp_path_factory.mktemp("skyvern")
     python = folder / "venv/bin/python"
     uv = Path(sys.executable).with_name("uv")
@@ -38,7 +43,7 @@ def with_sdk(tmp_path_factory):
     call(uv, "pip", "install", "--python", python, "skyvern[local]==1.0.56", cwd=folder)
 
     def run(name, *arguments):
-        printed = call(python, Path(__file__).with_name(name), *arguments, cwd=folder)
+        printed = call(python, PROGRAMS / name, *arguments, cwd=folder)
         return json.loads(printed.splitlines()[-1])
 
     return run
@@ -55,7 +60,7 @@ async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, rece
     api.post("/v1/routines", json=routine(step("/")))
 
     arguments = (stack.base_url, api.headers["x-api-key"], run.id, f"{receiver.url}/404")
-    parsed = with_sdk("skyvern_client.py", *arguments)
+    parsed = with_sdk("tasks.py", *arguments)
 
     assert anonymous.get(parsed.pop("upload")).text == "hello"
     assert parsed == {
@@ -75,7 +80,7 @@ async def test_skyverns_sdk_parses_every_reply(stack, api, anonymous, seed, rece
 def test_skyverns_sdk_drives_sessions_and_profiles(stack, api, site, with_sdk):
     site["/"] = "<title>Portal</title><script>document.cookie = 'sid=ada'</script>"
 
-    parsed = with_sdk("skyvern_browsers.py", stack.base_url, api.headers["x-api-key"], site.url)
+    parsed = with_sdk("browsers.py", stack.base_url, api.headers["x-api-key"], site.url)
 
     assert parsed == {
         "title": "Portal",
@@ -146,7 +151,7 @@ def test_skyverns_sdk_manages_and_runs_agents(stack, api, site, with_sdk):
     of_every_block = agents.save(api, every_block(site.url), parameters)
 
     key = api.headers["x-api-key"]
-    assert with_sdk("skyvern_agents.py", stack.base_url, key, of_every_block, looped) == {
+    assert with_sdk("agents.py", stack.base_url, key, of_every_block, looped) == {
         "versions": ["From JSON", "From YAML"],
         "first": "From YAML",
         "agents": 3,
@@ -169,7 +174,7 @@ def test_skyverns_sdk_manages_and_runs_agents(stack, api, site, with_sdk):
 
 def test_skyverns_sdk_manages_schedules(stack, api, with_sdk):
     agent = agents.save(api, [block("wait", "rest", wait_sec=1)])
-    assert with_sdk("skyvern_schedules.py", stack.base_url, api.headers["x-api-key"], agent) == {
+    assert with_sdk("schedules.py", stack.base_url, api.headers["x-api-key"], agent) == {
         "hours": [0] * 5,
         "once": ["pending", "canceled"],
         "active": [1, "Test"],
@@ -197,7 +202,133 @@ def test_skyverns_sdk_reads_outside_vault_parameters(stack, api, with_sdk):
     agent = agents.save(
         api, [block("code", "c", code="x = 1", parameter_keys=list(fields))], parameters
     )
-    read = with_sdk("skyvern_parameters.py", stack.base_url, api.headers["x-api-key"], agent)
+    read = with_sdk("parameters.py", stack.base_url, api.headers["x-api-key"], agent)
     assert read == [*fields, "output"]
     again = api.post("/v1/agents", json={"json_definition": api.get(f"/v1/agents/{agent}").json()})
     assert again.json()["warnings"] == []
+
+
+def test_skyverns_sdk_tags_agents_and_runs(stack, api, with_sdk):
+    agent = agents.save(api, [NOTHING])
+    run_id = agents.complete(api, agent)["run_id"]
+    assert with_sdk("tags.py", stack.base_url, api.headers["x-api-key"], agent, run_id) == {
+        "batches": [["env:prod"], ["env:prod"], ["env:prod", "team:x"], ["env:prod", "team:x"]],
+        "history": [["set", "prod", False], ["set", "test", True]],
+        "run_history": [["delete", "x"], ["set", "x"]],
+        "keys": [["env", "Where it runs", 1]],
+        "colors": ["blue", "red"],
+        "removed": [1, 1],
+        "left": [[], []],
+    }
+
+
+ORDER = """<h1>Order</h1><p>Total: <b>12.5</b></p><a href=/bill.txt>Bill</a>
+<form method=post action=/order enctype=multipart/form-data><label>Name <input name=name></label>
+<label>Size <select name=size><option>Small<option>Large</select></label>
+<label>CV <input type=file name=cv></label><label>Gift <input type=checkbox name=gift></label>
+<label>Note <input name=note></label><button>Send</button></form>"""
+
+
+def clerk(view):
+    task = view.history.partition("\n")[0]
+    if "Condition 1" in view.text:
+        return {"verdicts": [{"holds": "Thanks" in view.page}]}
+    if '{"answer"' in view.system:
+        return {"answer": {"city": "Paris"}}
+    if "Meant:" in task:
+        return {"ref": view.ref("Note")}
+    if "The total" in task:
+        return done("Total: 12.5", data={"total": 12.5}, labels={"total": "Total"})
+    if "Thanks" in view.page or "Only sign in" in view.text:
+        return done("Thanks", changed=False)
+    kind, name, fields = {
+        "the name": ("fill", "Name", {"text": "Ada"}),
+        "the size": ("select", "Size", {"option": "Large"}),
+        "the CV": ("upload", "CV", {"files": ["bill.txt"]}),
+        "a gift": ("check", "Gift", {}),
+        "the bill": ("download", "Bill", {}),
+        "the button": ("click", "Send", {}),
+    }[re.search(r"(the|a) \w+$", task)[0]]
+    return [view.do(kind, name, **fields)]
+
+
+def test_skyverns_page_acts_on_a_cloud_browser(stack, api, site, model, with_sdk):
+    site["/"], site["POST /order"], site["/thanks"] = ORDER, "Thanks", "Thanks"
+    site["/bill.txt"], model.brain = attachment("bill.txt", "twelve fifty"), clerk
+    credential_id = api.post("/v1/credentials", json=login()).json()["credential_id"]
+    agent = agents.save(api, [NOTHING])
+
+    key = api.headers["x-api-key"]
+    assert with_sdk("pages.py", stack.base_url, key, site.url, credential_id, agent) == {
+        "total": {"total": 12.5},
+        "valid": [False, True],
+        "answer": {"city": "Paris"},
+        "direct": True,
+        "runs": ["completed"] * 5,
+        "files": [["bill.txt"]] * 2,
+        "attached": ["/thanks"] * 2,
+    }
+    [order] = site.received("/order")
+    sent = dict(re.findall(r'name="(\w+)".*?\r\n\r\n(.*?)\r\n', order.body.decode(), re.S))
+    assert sent == {
+        "name": "Ada",
+        "size": "Large",
+        "cv": "twelve fifty",
+        "gift": "on",
+        "note": "Hi",
+    }
+
+
+def test_skyverns_sdk_calls_the_rest(stack, api, site, model, with_sdk):
+    site["/"], model.brain = "Hello {{ you }}", lambda view: done("Hello", data={"word": "Hello"})
+    site["/data.json"] = attachment("data.json", '{"a": 1}')
+    parsed = with_sdk("rest.py", stack.base_url, api.headers["x-api-key"], site.url)
+
+    assert parsed == {
+        "version": "gofer",
+        "published": ["Greet {{ you }}", "completed", {"word": "Hello"}],
+        "content": {"a": 1},
+        "models": [["other"], []],
+        "refused": ["create_script", "deploy_script", "run_script", "include_deleted", "template"],
+    }
+    assert all("Greet {{ you }}" in view.text for view in model.views)
+
+
+def test_no_method_and_no_field_is_passed_over(api, with_sdk):
+    """Each method is called by a program here, and each thing that it sends is read by its route.
+
+    Otherwise the manual's table must name it.
+    """
+    surface = with_sdk("surface.py")
+    table = "\n".join(line for line in MANUAL.read_text().splitlines() if line.startswith("|"))
+    listed = set(re.findall(r"`(?:Skyvern\.|scripts\.)?([\w-]+)", table))
+    source = "".join(p.read_text() for p in PROGRAMS.glob("*.py") if p.name != "surface.py")
+    called = set(re.findall(r"(?:client\.|\b(?=schedules\.))([\w.]+)\(", source))
+    assert len(surface["methods"]) > 80
+    assert {m for m in surface["methods"] if m not in called and m not in listed} == set()
+
+    schema, unread = api.get("/openapi.json").json(), set()
+    assert len(surface["requests"]) > 80
+    for name, sent in surface["requests"].items():
+        route = operation_of(schema, sent["method"], sent["path"])
+        if route is None:
+            unread.add(name.rpartition(".")[2])
+            continue
+        read = {each["name"] for each in route.get("parameters", [])}
+        read |= fields_of(schema, route.get("requestBody", {}))
+        unread |= set(sent["fields"]) - read
+    assert unread - listed == set()
+
+
+def operation_of(schema, method, path):
+    fitting = [
+        (template.count("{"), operations[method.lower()])
+        for template, operations in schema["paths"].items()
+        if method.lower() in operations and re.fullmatch(re.sub(r"{\w+}", "[^/]+", template), path)
+    ]
+    return min(fitting, key=lambda each: each[0])[1] if fitting else None
+
+
+def fields_of(schema, body):
+    names = re.findall(r"#/components/schemas/([\w-]+)", json.dumps(body))
+    return {field for n in names for field in schema["components"]["schemas"][n]["properties"]}

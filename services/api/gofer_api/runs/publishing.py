@@ -1,0 +1,35 @@
+"""`publish_workflow`: a task, saved as an agent that does the same."""
+
+import re
+from typing import Any
+
+from gofer_api.agents import saving
+from gofer_api.runs.task_request import TaskRequest
+from gofer_common.contracts.agent import Agent, InputParameter
+from gofer_common.platform import Platform
+from gofer_common.tables import ApiKey, Run
+
+
+async def publish(platform: Platform, caller: ApiKey, run: Run, body: TaskRequest) -> None:
+    """The agent's id is echoed in the run's request. The run itself stays a task."""
+    agent = Agent.model_validate(run.spec["agent"])  # with its secrets sealed
+    definition = agent.workflow_definition
+    files = [
+        InputParameter(key=f"file{number}", workflow_parameter_type="file_url", default_value=uri)
+        for number, uri in enumerate(body.files, 1)
+    ]
+    definition.parameters += files
+    definition.blocks = [_literal(block) for block in definition.blocks]
+    definition.blocks[0]["parameter_keys"] = [each.key for each in definition.parameters]
+    file = saving.AgentFile(json_definition=agent.model_dump(mode="json"))
+    saved = await saving.create_agent(file, caller, platform)
+    run.request = run.request | {"published_agent_id": saved.agent_id}
+
+
+def _literal(value: Any) -> Any:
+    """A task's text is no template, and an agent's is."""
+    if isinstance(value, dict):
+        return {key: _literal(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_literal, value))
+    return re.sub(r"\{[{%#]", r"{{ '\g<0>' }}", value) if isinstance(value, str) else value

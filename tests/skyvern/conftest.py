@@ -1,0 +1,1 @@
+from tests.api.conftest import anonymous, receiver, seed  # noqa: F401
