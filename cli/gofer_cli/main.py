@@ -16,6 +16,7 @@ from gofer_cli.commands import (
     doctor,
     evaluate,
     mcp,
+    move_in,
     org,
     own_models,
     profiles,
@@ -41,6 +42,7 @@ app = typer.Typer(
 )
 app.command()(demo.demo)
 app.command()(run.run)
+app.command("import")(move_in.import_agents)
 app.command()(studio.studio)
 app.command()(mcp.mcp)
 app.command()(stack.up)

@@ -26,7 +26,7 @@ _MESSAGE_CHARS = 300
 
 _TYPES = ("string", "number", "integer", "boolean", "array", "object", "null")
 # What an example may write in place of a value.
-_TYPE_WORDS: dict[str, dict[str, Any]] = {name: {"type": name} for name in _TYPES} | {
+TYPE_WORDS: dict[str, dict[str, Any]] = {name: {"type": name} for name in _TYPES} | {
     "str": {"type": "string"},
     "float": {"type": "number"},
     "int": {"type": "integer"},
@@ -130,7 +130,7 @@ def _is_schema(value: JsonValue) -> bool:
 
 
 def _type_word(value: JsonValue) -> dict[str, Any] | None:
-    return _TYPE_WORDS.get(value.lower()) if isinstance(value, str) else None
+    return TYPE_WORDS.get(value.lower()) if isinstance(value, str) else None
 
 
 def _from_example(example: JsonValue) -> dict[str, Any]:

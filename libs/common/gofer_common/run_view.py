@@ -90,6 +90,7 @@ class RunView(BaseModel):
     errors: list[MappedError]
     downloaded_files: list[DownloadedFile]
     recording_url: str | None
+    recording_archived: bool = False  # Skyvern's `page.agent` needs it
     screenshot_urls: list[str]  # the last few, newest first
     step_count: int
     run_request: dict[str, Any]

@@ -1,0 +1,1 @@
+"""`gofer import`: agents, folders and schedules from Skyvern, or from another Gofer."""
