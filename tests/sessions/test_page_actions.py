@@ -168,3 +168,15 @@ def test_with_no_page_open_it_goes_to_the_url(api, site, model, open_session):
     assert [each["action_type"] for each in runs.actions(api, reply.json()["run_id"])] == [
         "complete"
     ]
+
+
+@pytest.mark.slow
+def test_the_same_idempotency_key_clicks_once(api, script, site):
+    site["POST /order"] = site.routes["GET /"]
+    body = {"url": script.open(site.url).url, "browser_session_id": script.session_id}
+    body["action"] = {"type": "ai_click", "intention": "the button"}
+    first, second = (
+        api.post("/v1/sdk/run_action", json=body, headers={"idempotency-key": "once"}).json()
+        for _ in range(2)
+    )
+    assert first == second and len(site.posted("/order")) == 1
