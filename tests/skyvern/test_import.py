@@ -76,7 +76,11 @@ def serve(site, path, rows, wrapped=None):
 
 def test_a_servers_agents_arrive_linked_filed_and_with_their_schedules_off(api, site, bring):
     portal = {"parameter_type": "credential", "key": "login", "credential_id": "cred_77"}
-    check = block("code", "check", code="who = login.username", parameter_keys=["login"])
+    site["/who"], asking = (
+        "",
+        {"url": f"{site.url}/who", "headers": {"who": "{{ login.username }}"}},
+    )
+    check = block("http_request", "check", **asking, parameter_keys=["login"])
     call = block("workflow_trigger", "call", workflow_permanent_id="wpid_1")
     child = as_read(1, "Child", [check], [portal], folder_id="fld_1", browser_profile_id="bp_1")
     serve(site, "/agents", [child, as_read(2, "Parent", [call], proxy_location="RESIDENTIAL")])
@@ -101,8 +105,8 @@ def test_a_servers_agents_arrive_linked_filed_and_with_their_schedules_off(api, 
 
     assert "no credential 'My portal'" in json.dumps(agents.run(api, report["Child"]["agent_id"]))
     api.post("/v1/credentials", json=login() | {"name": "My portal", "origins": [site.url]})
-    ran = agents.complete(api, report["Parent"]["agent_id"])
-    assert ran["output"]["call_output"]["outputs"]["check_output"] == {"who": "ada"}
+    agents.complete(api, report["Parent"]["agent_id"])
+    assert [request.headers["who"] for request in site.received("/who", "GET")] == ["ada"]
 
     assert outcomes(bring("--from-url", site.url)) == {"Parent": "kept", "Child": "kept"}
     [schedule] = api.get("/v1/schedules").json()["schedules"]
@@ -125,9 +129,9 @@ def test_files_import_or_are_refused_by_line_and_edits_survive(api, bring, tmp_p
     (tmp_path / "steps.yml").write_text("- {block_type: wait, label: rest, wait_sec: 1}")
     expected = {"Prices": "added", "Upload": "added", "Rices": "refused", "steps": "added"}
 
-    assert outcomes(bring(tmp_path, "--dry-run", code=2)) == expected
+    assert outcomes(bring(tmp_path, "--dry-run", code=3)) == expected
     assert api.get("/v1/agents").json() == api.get("/v1/folders").json() == []
-    report = bring(tmp_path, code=2)
+    report = bring(tmp_path, code=3)
 
     assert outcomes(report) == expected
     assert report["Rices"]["reasons"][0].startswith("Line 8:")
@@ -143,9 +147,9 @@ def test_files_import_or_are_refused_by_line_and_edits_survive(api, bring, tmp_p
 
     edited = {"json_definition": saved | {"title": "Mine"}}
     api.post(f"/v1/agents/{report['Prices']['agent_id']}", json=edited)
-    assert bring(tmp_path, code=2)["Prices"]["outcome"] == "kept"
+    assert bring(tmp_path, code=3)["Prices"]["outcome"] == "kept"
     assert definition(api, report["Prices"])["title"] == "Mine"
-    again = outcomes(bring(tmp_path, "--update", code=2))
+    again = outcomes(bring(tmp_path, "--update", code=3))
     assert again == {"Prices": "updated", "Upload": "kept", "Rices": "refused", "steps": "kept"}
     assert len(api.get("/v1/agents").json()) == 3
 
@@ -166,7 +170,7 @@ def test_from_another_gofer(stack, api, site, bring):
         timing = {"timezone": "UTC", "run_at": later, "parameters": {"login": theirs}}
         other.post(f"/v1/agents/{old_id}/schedules", json=timing)
 
-    assert "refused the key" in bring("--from-url", stack.base_url, key="wrong", code=2)
+    assert "refused the key" in bring("--from-url", stack.base_url, key="wrong", code=3)
     first = bring("--from-url", stack.base_url, key=key)["Test"]
     assert "needs a credential" in " ".join(first["attention"])
     ours = api.post("/v1/credentials", json=login()).json()["credential_id"]
