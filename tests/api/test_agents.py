@@ -214,7 +214,9 @@ def test_tags_come_from_the_file_or_the_api_and_filter_the_list(api):
     api.delete("/v1/tag-keys/year")
     api.delete(f"/v1/agents/{a}/tags/team")
     assert tags(a) == tags(b) == ["env:qa"]
-    assert api.get("/v1/tag-keys").json() == [{"key": "env", "workflow_count": 2}]
+    assert api.get("/v1/tag-keys").json() == [
+        {"key": "env", "description": None, "workflow_count": 2}
+    ]
     assert post(api, agent_file(tags=[]), f"/v1/agents/{a}").json()["tags"] == []
     for bad in (["a,b"], ["env:"], ["env:a", "env:b"], [1.5], [str(n) for n in range(51)]):
         [fault] = post(api, agent_file(tags=bad)).json()["detail"]
