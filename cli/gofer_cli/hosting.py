@@ -62,11 +62,11 @@ def read_settings(**given: Any) -> "Settings":
         raise Failure(f"A setting is wrong: {error}.") from None
 
 
-def log_to(*handlers: logging.Handler) -> None:
+def log_to(*handlers: logging.Handler, level: str = "INFO") -> None:
     """Libraries log only warnings: at lower levels they quote addresses, which may hold tokens."""
     logging.basicConfig(level=logging.WARNING, format=LOG_FORMAT, handlers=handlers)
     for package in ("gofer_cli", "gofer_common", *SERVICES.values()):
-        logging.getLogger(package).setLevel(logging.INFO)
+        logging.getLogger(package).setLevel(level)
 
 
 def stop_signals() -> list[signal.Signals]:

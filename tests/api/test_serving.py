@@ -66,7 +66,7 @@ async def test_health_names_the_server_that_is_down(second, api):
             assert await health() == (503, "PostgreSQL")
             reply = await asyncio.to_thread(api.get, f"{url(second)}/v1/runs")
             assert (reply.status_code, list(reply.json())) == (500, ["error"])
-    bus = Bus(second.settings.nats_url.get_secret_value(), "api", second.telemetry)
+    bus = Bus(second.settings, "api", second.telemetry)
     await bus.connect()
     async with serve(replace(second, bus=bus)):
         await bus.connection.close()

@@ -17,13 +17,20 @@ from gofer_common.platform import connect
 from gofer_common.tables import ConfigValue, Organization, Run
 
 
-async def _create_database(url):
+async def create_empty_database(url):
     name = f"scratch_{uuid.uuid4().hex}"
     scratch_url = make_url(url).set(database=name).render_as_string(hide_password=False)
-    shared, scratch = Database(url), Database(scratch_url)
+    shared = Database(url)
     await shared.execute(text(f"CREATE DATABASE {name}"))
+    await shared.close()
+    return scratch_url
+
+
+async def _create_database(url):
+    scratch_url = await create_empty_database(url)
+    scratch = Database(scratch_url)
     await scratch.migrate()
-    await asyncio.gather(shared.close(), scratch.close())
+    await scratch.close()
     return scratch_url
 
 

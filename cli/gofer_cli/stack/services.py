@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
 from typing import Any
 
 from pydantic import SecretStr
@@ -19,6 +20,7 @@ from gofer_cli.stack.home import Home, RunningStack
 from gofer_cli.stack.passwords import Passwords
 from gofer_cli.stack.ports import HOST
 from gofer_cli.stack.supervisor import Supervisor
+from gofer_common import access, temporal
 from gofer_common.platform import Platform, connect
 from gofer_common.settings import Settings
 from gofer_common.tables import ApiKey, Organization
@@ -51,15 +53,15 @@ class Services:
     async def running(self, services: Mapping[str, Serve]) -> AsyncIterator[None]:
         await asyncio.shield(asyncio.wrap_future(self._supervisor.ready))
         settings = self._settings()
-        # A shallow copy: `reserved_ports` stays one list, which a server's restart updates.
-        without_token = settings.model_copy(update={"vault_token": SecretStr("")})
+        # Shallow copies: `reserved_ports` stays one list, which a server's restart updates.
+        restricted = settings.model_copy(update={"nats_password": SecretStr(self._passwords.nats)})
+        async with connect(restricted, "migrate") as platform:
+            await asyncio.gather(platform.prepare(), temporal.prepare(settings))
         studio = "`gofer studio` signs you in"
         async with AsyncExitStack() as entered:
-            for index, (name, serve) in enumerate(services.items()):
-                own = settings if name == "vault" else without_token
+            for name, serve in services.items():
+                own = access.narrowed(restricted, name)
                 platform = await entered.enter_async_context(connect(own, name))
-                if index == 0:
-                    await platform.prepare()
                 if name == "api":
                     self._home.write_client(self._base_url, await self._api_key(platform))
                     if not self._in_background:  # whose output is a log
@@ -116,6 +118,7 @@ class Services:
         fields = {
             name: value.get_secret_value() if isinstance(value, SecretStr) else value
             for name, value in settings
+            if not (value is None or isinstance(value, Path))  # the local servers need no files
         }
         self._home.publish(
             RunningStack(os.getpid(), self._base_url, self._temporal_ui_url, servers, fields)

@@ -1,11 +1,17 @@
 """What the services agree on about sessions that are kept between runs."""
 
-from sqlmodel import col, or_
+from contextlib import suppress
+
+from sqlalchemy import func
+from sqlmodel import col, or_, select
 from sqlmodel.sql.expression import SelectOfScalar
 
+from gofer_common import quotas
+from gofer_common.contracts import browser
 from gofer_common.db import owned
-from gofer_common.errors import ConflictError
-from gofer_common.tables import BrowserSession, Run, now
+from gofer_common.errors import ConflictError, UnavailableError
+from gofer_common.platform import Platform
+from gofer_common.tables import BrowserSession, BrowserWorker, Run, now
 
 DEFAULT_MINUTES = 60
 MIN_MINUTES, MAX_MINUTES = 5, 240
@@ -16,6 +22,20 @@ _ENDINGS = {
     "timeout": "has run out of time",
     "failed": "was lost, as its browser or worker stopped",
 }
+
+
+async def open_kept(platform: Platform, request: browser.OpenSession) -> None:
+    """On the worker that keeps the fewest. The queue group knows only of room for runs."""
+    kept = select(func.count()).where(
+        BrowserSession.worker_id == BrowserWorker.id, quotas.IS_HELD, quotas.IS_KEPT
+    )
+    alive = select(BrowserWorker.id).where(BrowserWorker.lease_until > now())
+    emptiest = alive.order_by(kept.scalar_subquery(), func.random())
+    for worker_id in await platform.db.all(emptiest):
+        with suppress(UnavailableError):  # it has stopped, or is draining
+            await platform.bus.call(browser.OPEN, request, worker_id)
+            return
+    await platform.bus.call(browser.OPEN, request)  # one may have only just started
 
 
 def status(session: BrowserSession) -> str:

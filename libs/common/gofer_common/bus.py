@@ -4,28 +4,35 @@ import asyncio
 import itertools
 import json
 import logging
+import re
+import time
 import traceback
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 import nats.errors
 from faststream.nats import NatsBroker
 from faststream.nats.annotations import NatsMessage
+from faststream.nats.security import NatsSecurity, NatsUserPassword
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import Header
 from pydantic import BaseModel
 
+from gofer_common import tls
+from gofer_common.access import inbox_prefix
 from gofer_common.errors import GoferError, InvalidError, UnavailableError
-from gofer_common.telemetry import Telemetry, traceparent
+from gofer_common.settings import Settings
+from gofer_common.telemetry import Telemetry, current_ids, traceparent
 
 log = logging.getLogger(__name__)
 
 MAX_MESSAGE_BYTES = 1_000_000
 _MAX_ERROR_CHARACTERS = 20_000
 _DRAIN_S = 3
+_CONNECT_S = 10
 # A handler says that it is still at work, so that a caller needn't wait out a long deadline (for
 # a model, hours) on a service that was killed.
 _WORKING_S = 2
@@ -59,28 +66,58 @@ class Method(Generic[RequestT, ReplyT]):
         return ".".join(filter(None, ("gofer", self.service, self.name, org_id, owner)))
 
 
+def _login(settings: Settings, service: str) -> tuple[str, NatsSecurity]:
+    url = settings.nats_url.get_secret_value()
+    context = tls.context(settings) if url.startswith("tls:") else None
+    if password := settings.nats_password.get_secret_value():
+        return re.sub("//.*@", "//", url), NatsUserPassword(service, password, ssl_context=context)
+    return url, NatsSecurity(ssl_context=context)
+
+
 class Bus:
     connection: Client
 
-    def __init__(self, url: str, service: str, telemetry: Telemetry) -> None:
+    def __init__(self, settings: Settings, service: str, telemetry: Telemetry) -> None:
+        url, security = _login(settings, service)
         self._broker = NatsBroker(
-            url, name=service, logger=None, max_reconnect_attempts=-1, reconnect_time_wait=1
+            url,
+            name=service,
+            security=security,
+            inbox_prefix=inbox_prefix(service),
+            error_cb=self._note_error,
+            logger=None,
+            max_reconnect_attempts=-1,
+            reconnect_time_wait=1,
         )
+        self._last_error = ""
         self._telemetry = telemetry
         self._handling: set[asyncio.Task[None]] = set()
         self._waiting: dict[str, asyncio.Queue[Msg]] = {}
         self._calls = itertools.count()
 
     async def connect(self) -> None:
-        self.connection = await self._broker.connect()
+        try:
+            async with asyncio.timeout(_CONNECT_S):  # the client would try for ever
+                self.connection = await self._broker.connect()
+        except (OSError, nats.errors.Error) as error:
+            cause = self._last_error or type(error).__name__
+            raise UnavailableError(f"NATS (GOFER_NATS_URL) refused: {cause}") from None
         await self._broker.start()
         self._inbox = self.connection.new_inbox()
         await self.connection.subscribe(f"{self._inbox}.*", cb=self._hear)
 
-    async def drain(self) -> None:
+    async def _note_error(self, error: Exception) -> None:
+        said = str(error) or type(error).__name__
+        if "permissions violation" in said:
+            log.error("%s. See gofer_common/access.py and `gofer deploy nats-config`.", said)
+        elif said != self._last_error:
+            log.warning("The connection to NATS failed: %s", said)
+        self._last_error = said
+
+    async def drain(self, patience_s: float = 0) -> None:
         """Give the requests in hand a moment to finish, then stop them and tell their callers."""
         if self._handling:
-            await asyncio.wait(self._handling, timeout=_DRAIN_S)
+            await asyncio.wait(self._handling, timeout=max(patience_s, _DRAIN_S))
         for task in self._handling:
             task.cancel()
         if self._handling:
@@ -101,7 +138,7 @@ class Bus:
         payload = _encode(request, f"The request to {method.service}")
         reply_to = f"{self._inbox}.{next(self._calls)}"
         heard = self._waiting[reply_to] = asyncio.Queue[Msg]()
-        headers = {"traceparent": traceparent() or "-"}
+        headers = {"traceparent": traceparent() or "-", "run": current_ids().get("run_id", "-")}
         try:
             async with asyncio.timeout(timeout_s or method.timeout_s):
                 subject = method.subject(request.org_id, owner)
@@ -141,7 +178,18 @@ class Bus:
 
         await subscriber.start()
         await self.connection.flush()
-        return subscriber.stop
+
+        async def leave() -> None:
+            # Requests that are on their way here are still answered: nobody else will get them.
+            if self.connection.is_connected and (subscription := subscriber.subscription):
+                subscriber.subscription = None
+                try:
+                    await subscription.drain()
+                except nats.errors.Error:  # the client would subscribe again as it reconnects
+                    self.connection._remove_sub(subscription._id)
+            await subscriber.stop()
+
+        return leave
 
     async def _hear(self, message: Msg) -> None:
         if heard := self._waiting.get(message.subject):
@@ -161,27 +209,44 @@ class Bus:
     ) -> None:
         name = f"{method.service}.{method.name}"
         working = asyncio.create_task(self._keep_saying_so(message))
+        started, outcome, headers = time.monotonic(), "ok", message.headers or {}
+        _, _, _, org_id, *owner = message.subject.split(".")
+        ids = {"org_id": org_id, "run_id": headers.get("run", "").strip("-")}
+        level = logging.DEBUG if owner else logging.INFO  # a session gets many commands
         try:
-            with self._telemetry.span(name, (message.headers or {}).get("traceparent", "")):
+            span = self._telemetry.span(name, headers.get("traceparent", ""), level, **ids)
+            with span, _only_own_errors(name):
                 reply = await handler(method.request.model_validate_json(message.data))
-            await self.connection.publish(message.reply, _encode(reply, f"The reply of {name}"))
+                await self.connection.publish(message.reply, _encode(reply, f"The reply of {name}"))
         except asyncio.CancelledError:
+            outcome = "stopped"
             await self._refuse(message, UnavailableError(f"The {method.service} service stopped."))
             raise
-        except Exception as error:
-            if not isinstance(error, GoferError):
-                # The frames without the message, which may quote a secret.
-                frames = "".join(traceback.format_tb(error.__traceback__))
-                log.error("%s raised %s\n%s", name, type(error).__name__, frames)
-                error = UnavailableError(f"{name} failed ({type(error).__name__}); see the log.")
+        except GoferError as error:
+            outcome = error.category
             await self._refuse(message, error)
         finally:
             working.cancel()
+            labels = {"method": name, "outcome": outcome}
+            self._telemetry.metrics.bus_request.record(time.monotonic() - started, labels)
 
     async def _refuse(self, message: Msg, error: GoferError) -> None:
         # An error that quotes a page may not fit in a message, and would then never arrive.
         payload = json.dumps(str(error)[:_MAX_ERROR_CHARACTERS]).encode()
         await self.connection.publish(message.reply, payload, headers={"error": error.category})
+
+
+@contextmanager
+def _only_own_errors(name: str) -> Iterator[None]:
+    try:
+        yield
+    except GoferError:
+        raise
+    except Exception as error:
+        # The frames without the message, which may quote a secret.
+        frames = "".join(traceback.format_tb(error.__traceback__))
+        log.error("%s raised %s\n%s", name, type(error).__name__, frames)
+        raise UnavailableError(f"{name} failed ({type(error).__name__}); see the log.") from None
 
 
 async def _last_word(heard: asyncio.Queue[Msg]) -> Msg:

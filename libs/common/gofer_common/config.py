@@ -12,7 +12,7 @@ from typing import Literal, TypedDict
 from sqlmodel import col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 
-from gofer_common import config_values
+from gofer_common import access, config_values
 from gofer_common.config_names import NAMES, SECRET_NAMES, from_environment
 from gofer_common.contracts import vault
 from gofer_common.db import Database, lock
@@ -21,7 +21,7 @@ from gofer_common.tables import ConfigValue
 
 Source = Literal["saved", "environment"]
 
-UPDATED = "gofer.config.updated"  # a NATS subject; only a hint, since readers go to the table
+UPDATED = access.CONFIG_UPDATED  # a NATS subject; only a hint, since readers go to the table
 
 _OLDEST_FIRST = select(ConfigValue).order_by(col(ConfigValue.modified_at))
 
@@ -48,7 +48,8 @@ async def shown(db: Database) -> list[Shown]:
 async def secret(platform: Platform, row: ConfigValue) -> str:
     """The secret that `row` holds the digest of."""
     request = vault.ConfigSecret(org_id=vault.PLATFORM, name=_sealed_as(row))
-    return (await platform.bus.call(vault.CONFIG_SECRET, request)).value
+    method = vault.PROXIES if row.name == "GOFER_PROXIES" else vault.CONFIG_SECRET
+    return (await platform.bus.call(method, request)).value
 
 
 async def load_environment(platform: Platform) -> None:

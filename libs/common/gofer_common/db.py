@@ -6,20 +6,34 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Executable, Result, delete, event, func, insert, make_url, text
-from sqlalchemy.exc import DisconnectionError
+from sqlalchemy import (
+    URL,
+    Connection,
+    Executable,
+    Result,
+    delete,
+    event,
+    func,
+    insert,
+    make_url,
+    text,
+)
+from sqlalchemy.exc import DisconnectionError, ProgrammingError
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlmodel import SQLModel, col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import SelectOfScalar
 
-from gofer_common.errors import NotFoundError
+from gofer_common import tls
+from gofer_common.errors import NotFoundError, UnavailableError
+from gofer_common.settings import TlsSettings
 from gofer_common.tables import Owned
 
 T = TypeVar("T")
 OwnedT = TypeVar("OwnedT", bound=Owned)
 
 _MIGRATION_LOCK = 0x676F666572
+_MIGRATIONS = Path(__file__).parent / "migrations"
 
 
 def owned(table: type[OwnedT], org_id: str) -> SelectOfScalar[OwnedT]:
@@ -33,6 +47,21 @@ def _replace_if_closed(connection: Any, *_: Any) -> None:
         raise DisconnectionError
 
 
+def _connecting(url: URL, trust: TlsSettings | None) -> dict[str, Any]:
+    """asyncpg takes libpq's parameters, such as `sslmode`, only inside an address."""
+    if not url.query:
+        return {}
+    options: dict[str, Any] = {"dsn": url.set(drivername="postgresql").render_as_string(False)}
+    mode = url.query.get("sslmode")
+    if trust and "sslrootcert" not in url.query:
+        # As in libpq, `require` checks the certificate once there is a CA to check it with.
+        has_files = trust.tls_ca_file or trust.tls_cert_file
+        if mode in ("verify-ca", "verify-full") or (mode == "require" and has_files):
+            options["ssl"] = tls.context(trust)
+            options["ssl"].check_hostname = mode == "verify-full"
+    return options
+
+
 async def lock(session: AsyncSession, name: str) -> None:
     """Wait for other transactions that hold this name, and hold it until this one ends."""
     await session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
@@ -41,9 +70,11 @@ async def lock(session: AsyncSession, name: str) -> None:
 class Database:
     """Single statements commit by themselves, in one round trip; `transaction` groups several."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, trust: TlsSettings | None = None) -> None:
+        address = make_url(url)
         self.engine = create_async_engine(
-            make_url(url).set(drivername="postgresql+asyncpg"),
+            address.set(drivername="postgresql+asyncpg", query={}),
+            connect_args=_connecting(address, trust),
             isolation_level="AUTOCOMMIT",
             pool_size=4,
             max_overflow=12,
@@ -88,6 +119,17 @@ class Database:
         ):
             yield session
 
+    async def is_migrated(self) -> bool:
+        """Newer tables count too: during an upgrade, the old version still runs on them."""
+        wanted = max(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
+        try:
+            found = await self.execute(text("SELECT version_num FROM alembic_version"))
+        except ProgrammingError:  # there is no table yet
+            return False
+        except Exception as error:  # the driver's own, which never quote the password
+            raise UnavailableError(f"PostgreSQL (GOFER_DATABASE_URL) refused: {error}") from None
+        return bool((found.scalar() or "") >= wanted)
+
     async def migrate(self) -> None:
         """Bring the tables up to date. Safe to run from several processes at once."""
         from alembic import command, config  # slow to import, and needed once
@@ -95,7 +137,7 @@ class Database:
         def upgrade(connection: Connection) -> None:
             connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
             alembic = config.Config(attributes={"connection": connection})
-            alembic.set_main_option("script_location", str(Path(__file__).parent / "migrations"))
+            alembic.set_main_option("script_location", str(_MIGRATIONS))
             command.upgrade(alembic, "head")
 
         async with self._transactional.begin() as connection:

@@ -9,11 +9,12 @@ from nats.aio.client import Client
 from nats.js.api import StreamConfig
 from pydantic import BaseModel, Field
 
+from gofer_common import access
 from gofer_common.tables import now
 
 log = logging.getLogger(__name__)
 
-STREAM = "GOFER_EVENTS"
+STREAM = access.EVENT_STREAM
 _KEEP_S = 7 * 24 * 3600
 
 

@@ -4,7 +4,7 @@ An output may be 100 MB, so it is never parsed here: its stored JSON is spliced 
 """
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import reduce
@@ -37,6 +37,8 @@ from gofer_common.tables import (
 FINAL_STATUSES: tuple[str, ...] = get_args(FinalStatus)
 _SCREENSHOTS = 10
 _EVIDENCE = 100
+
+Mode = Literal["live", "replay", "mixed"]
 
 
 class DownloadedFile(BaseModel):
@@ -112,7 +114,7 @@ class RunView(BaseModel):
     pauses: list[PauseView]  # the open ones
     failure_category: str | None
     evidence: list[Evidence]
-    mode: Literal["live", "replay", "mixed"] | None  # None until a browser block has ended
+    mode: Mode | None  # None until a browser block has ended
     routine_id: str | None
     learned_routine_id: str | None
     live_steps: list[str]
@@ -171,7 +173,6 @@ def render(settings: Settings, run: Run, progress: Progress | None = None) -> Ru
     def reported(field: str) -> list[Any]:
         return [result[field] for result in progress.results if result.get(field)]
 
-    modes = set(reported("mode"))
     recordings = [file for file in progress.files if file.kind == "recording"]
     # Actions that changed nothing on the screen share one object.
     pictures = list({picture.key: picture for picture in progress.screenshots}.values())
@@ -204,7 +205,7 @@ def render(settings: Settings, run: Run, progress: Progress | None = None) -> Ru
         pauses=list(progress.pauses),
         failure_category=run.failure_category,
         evidence=[each for found in reported("evidence") for each in found][-_EVIDENCE:],
-        mode="mixed" if len(modes) > 1 else next(iter(modes), None),
+        mode=_mode(progress.results),
         routine_id=next(iter(reported("routine_id")), None),
         learned_routine_id=next(iter(reported("learned_routine_id")), None),
         live_steps=[each for found in reported("live_steps") for each in found][-_EVIDENCE:],
@@ -262,6 +263,15 @@ def spliced(document: bytes, **members: bytes) -> bytes:
     """A JSON object that isn't empty, with further members that are JSON already."""
     added = [part for name, value in members.items() for part in (f',"{name}":'.encode(), value)]
     return b"".join([document[:-1], *added, b"}"])
+
+
+async def mode_of(db: Database, run: Run) -> Mode | None:
+    return _mode((await _results_and_steps(db, run))[0])
+
+
+def _mode(results: Iterable[dict[str, Any]]) -> Mode | None:
+    modes = {result["mode"] for result in results if result.get("mode")}
+    return "mixed" if len(modes) > 1 else next(iter(modes), None)
 
 
 async def _results_and_steps(db: Database, run: Run) -> tuple[list[dict[str, Any]], int]:

@@ -8,9 +8,11 @@ from collections.abc import AsyncIterator
 from typing import IO, BinaryIO, Literal, cast
 from urllib.parse import urlsplit
 
-from minio import Minio
+import urllib3
+from minio import Minio, S3Error
 from minio.deleteobjects import DeleteObject
 
+from gofer_common import tls
 from gofer_common.errors import UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.settings import Settings
@@ -37,14 +39,26 @@ class Store:
             access_key=settings.s3_access_key,
             secret_key=settings.s3_secret_key.get_secret_value(),
             secure=url.scheme == "https",
+            region=settings.s3_region or None,
+            http_client=urllib3.PoolManager(
+                ssl_context=tls.context(settings) if url.scheme == "https" else None,
+                timeout=urllib3.Timeout(connect=10, read=300),
+                maxsize=10,
+                retries=urllib3.Retry(5, backoff_factor=0.2, status_forcelist=[500, 502, 503, 504]),
+            ),
         )
 
     def uri(self, artifact: Artifact) -> str:
         return f"s3://{self.bucket}/{artifact.key}"
 
     async def create_bucket(self) -> None:
-        if not await asyncio.to_thread(self._client.bucket_exists, self.bucket):
-            await asyncio.to_thread(self._client.make_bucket, self.bucket)
+        try:
+            if not await asyncio.to_thread(self._client.bucket_exists, self.bucket):
+                await asyncio.to_thread(self._client.make_bucket, self.bucket)
+        except (S3Error, urllib3.exceptions.MaxRetryError) as error:
+            cause = error.code if isinstance(error, S3Error) else error.reason
+            if cause != "BucketAlreadyOwnedByYou":
+                raise UnavailableError(f"The store (GOFER_S3_URL) refused: {cause}") from None
 
     async def put(
         self,

@@ -101,6 +101,7 @@ async def _send(platform: Platform, sender: Run | Schedule, delivery: Delivery) 
             attempt.error = f"The webhook's receiver answered {status}.{hint}"
             delivery.retryable = status in _RETRIED_STATUSES or status >= 500
     attempt.duration_ms = round((time.monotonic() - began) * 1000)
+    platform.telemetry.metrics.webhooks.add(1, {"outcome": "ok" if delivery.ok else "failed"})
     await platform.db.add(attempt)
     return delivery
 

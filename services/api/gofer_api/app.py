@@ -47,6 +47,7 @@ from gofer_api.runs import (
 )
 from gofer_api.runs import webhooks as run_webhooks
 from gofer_api.tenants import routes as tenants
+from gofer_api.timing import Timing
 
 _V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
 _OF_AGENTS = (tags, errands, vaults, schedules, agents, browsers, again, pauses, helpers)
@@ -72,6 +73,7 @@ def create_app(context: Context) -> FastAPI:
     app.state.context = context
     app.add_middleware(Auditing, context.platform.db)
     app.add_middleware(Limits)
+    app.add_middleware(Timing)
     errors.add_handlers(app)
     app.include_router(health.router)
     app.include_router(signing_in.router)

@@ -13,6 +13,7 @@ from gofer_common.platform import Platform
 @asynccontextmanager
 async def serve(platform: Platform) -> AsyncIterator[None]:
     worker, bus = Worker(platform), platform.bus
+    await bus.serve(browser.OPEN, worker.open, worker.id)
     await bus.serve(browser.BEGIN, worker.route(Session.begin), worker.id)
     await bus.serve(browser.CHECKPOINT, worker.route(Session.checkpoint), worker.id)
     await bus.serve(browser.RESTORE, worker.route(Session.restore), worker.id)

@@ -47,10 +47,14 @@ class Worker:
 
     async def offer_room(self) -> None:
         """Be in the queue group exactly while there is room for another session."""
+        metrics = self._platform.telemetry.metrics
+        metrics.browser_slots.set(0 if self.draining else self._platform.settings.max_sessions)
+        metrics.browser_sessions.set(len(self._of_runs), {"kind": "run"})
+        metrics.browser_sessions.set(len(self._kept), {"kind": "kept"})
         async with self._queue_change:
             room = not self.draining and len(self._of_runs) < self._platform.settings.max_sessions
             if room and self._leave_queue is None:
-                self._leave_queue = await self._platform.bus.serve(browser.OPEN, self._open)
+                self._leave_queue = await self._platform.bus.serve(browser.OPEN, self.open)
             elif not room and self._leave_queue:
                 await self._leave_queue()
                 self._leave_queue = None
@@ -140,7 +144,8 @@ class Worker:
         await self._chromiums.close()
 
     def _is_in_use(self) -> bool:
-        return any(held.session for held in self._held.values())
+        """A run's browser that is still being opened counts."""
+        return bool(self._of_runs) or any(held.session for held in self._held.values())
 
     def _find(self, org_id: str, session_id: str) -> Held:
         held = self._held.get(session_id)
@@ -192,14 +197,14 @@ class Worker:
             elif not is_wanted and user and held.session is user:
                 self._chores.spawn(held.leave())
 
-    async def _open(self, request: browser.OpenSession) -> browser.Opened:
+    async def open(self, request: browser.OpenSession) -> browser.Opened:
         limit = self._platform.settings.max_sessions
         taken = self._kept if request.minutes else self._of_runs
         if len(taken) >= limit and request.minutes:
             raise ConflictError(
                 f"The limit of {limit} open browser sessions is reached. Close one."
             )
-        if len(taken) >= limit:
+        if len(taken) >= limit or self.draining:
             raise UnavailableError("Every browser is busy.")
         await self._claim(request, taken)
         held = None

@@ -14,8 +14,15 @@ from sqlmodel import col
 from gofer_common import config
 from gofer_common.config_names import SECRET_NAMES
 from gofer_common.contracts.llm import Completion, Prompt, RouteInfo, RouteQuery, Spending
-from gofer_common.errors import InvalidError, NotFoundError, SupersededError
+from gofer_common.errors import (
+    BudgetError,
+    InvalidError,
+    ModelError,
+    NotFoundError,
+    SupersededError,
+)
 from gofer_common.ids import new_id
+from gofer_common.metrics import Metrics
 from gofer_common.platform import Platform
 from gofer_common.tables import Artifact, ConfigValue, ModelCall, Run
 from gofer_llm import cache, own_models, retries, routes
@@ -50,16 +57,20 @@ class Gateway:
         return RouteInfo(models=[t.model for t in targets], deadline_s=longest_s + _OWN_WORK_S)
 
     async def complete(self, prompt: Prompt) -> Completion:
-        started = time.monotonic()
+        started, metrics = time.monotonic(), self._platform.telemetry.metrics
         with self._platform.telemetry.span("llm.call", purpose=prompt.purpose) as span:
             meter = Meter(self._db, prompt)
             try:
                 answer = await self._while_wanted(prompt, meter)
                 row = _model_call(prompt, answer, time.monotonic() - started)
                 await meter.record(row, answer.is_own)
+            except (ModelError, BudgetError) as error:
+                metrics.model_calls.add(1, {"outcome": error.category})
+                raise
             finally:
                 await meter.release()
             span.set_attributes(_usage(row))
+        _count(metrics, row)
         cut_off = answer.finish_reason == "length"
         used = row.model_dump(include=set(Spending.model_fields), exclude_none=True)
         spent = Spending() if row.from_cache else Spending(model_calls=1, **used)
@@ -158,6 +169,15 @@ def _model_call(prompt: Prompt, answer: Answer, seconds: float) -> ModelCall:
         seconds=seconds,
         from_cache=answer.from_cache,
     )
+
+
+def _count(metrics: Metrics, row: ModelCall) -> None:
+    metrics.model_calls.add(1, {"outcome": "cached" if row.from_cache else "ok"})
+    if not row.from_cache:
+        metrics.model_duration.record(row.seconds)
+        metrics.model_cost.add(row.cost_usd or 0)
+        for kind in ("input", "cached_input", "output"):
+            metrics.model_tokens.add(getattr(row, f"{kind}_tokens"), {"kind": kind})
 
 
 def _usage(row: ModelCall) -> dict[str, str | float]:

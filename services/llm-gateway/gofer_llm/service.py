@@ -28,7 +28,8 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     gateway = Gateway(platform, loader)
     async with AsyncExitStack() as stack:
         stack.push_async_callback(loader.close)
-        stack.push_async_callback(platform.bus.drain)  # calls in flight need the loader's clients
+        # Calls in flight are being paid for, and need the loader's clients.
+        stack.push_async_callback(platform.bus.drain, platform.settings.drain_s)
         stack.push_async_callback(await platform.bus.serve(llm.ROUTE, gateway.route))
         stack.push_async_callback(await platform.bus.serve(llm.COMPLETE, gateway.complete))
         for chore in (_load_ahead(platform, gateway, loader), _purge_cache(platform.db)):

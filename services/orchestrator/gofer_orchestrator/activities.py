@@ -1,8 +1,9 @@
 """The run's activities. All I/O happens here."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AbstractContextManager, asynccontextmanager
 
 from temporalio import activity
 from temporalio.client import Client
@@ -51,19 +52,23 @@ class Activities:
         self._client = client
         self._runner = Runner(platform, client, jails)
 
+    def _span(
+        self, name: str, ref: RunRef, level: int = logging.INFO, **more: str
+    ) -> AbstractContextManager[object]:
+        ids = {"org_id": ref.org_id, "run_id": ref.run_id}
+        return self._platform.telemetry.span(name, ref.traceparent, level, **ids, **more)
+
     @activity.defn
     async def begin_run(self, ref: RunRef) -> Plan | None:
         """None while the run has to wait its turn."""
-        with self._platform.telemetry.span("begin_run", ref.traceparent, run_id=ref.run_id):
+        with self._span("begin_run", ref):
             if not (plan := await beginning.begin(self._platform, ref)):
                 await queueing.advance(self._platform.db, self._client, ref.org_id)
             return plan
 
     @activity.defn
     async def run_block(self, call: BlockCall) -> BlockAnswer:
-        ref = call.ref
-        span = self._platform.telemetry.span
-        with span("run_block", ref.traceparent, run_id=ref.run_id, label=call.label):
+        with self._span("run_block", call.ref, logging.DEBUG, label=call.label):
             try:
                 async with _heartbeating():
                     return await self._runner.run(call)
@@ -89,13 +94,13 @@ class Activities:
     @activity.defn
     async def finish_run(self, ref: RunRef, failure: Failure | None) -> bool:
         """Returns whether a webhook is due."""
-        with self._platform.telemetry.span("finish_run", ref.traceparent, run_id=ref.run_id):
+        with self._span("finish_run", ref):
             run = await ending.finish(self._platform, self._client, ref, failure)
             return bool(run.webhook_url)
 
     @activity.defn
     async def deliver_webhook(self, ref: RunRef) -> None:
-        with self._platform.telemetry.span("deliver_webhook", ref.traceparent, run_id=ref.run_id):
+        with self._span("deliver_webhook", ref):
             run = await self._platform.db.get(Run, ref.org_id, ref.run_id, "run")
             delivery = await webhooks.deliver(self._platform, run, run.webhook_url or "")
             if delivery.retryable:

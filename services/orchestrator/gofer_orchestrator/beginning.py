@@ -15,7 +15,7 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import Run, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator import kept_sessions, rerun, templates
+from gofer_orchestrator import kept_sessions, measuring, rerun, templates
 from gofer_orchestrator.program import Program
 from gofer_orchestrator.walk import Node, Plan
 
@@ -36,6 +36,7 @@ async def begin(platform: Platform, ref: RunRef) -> Plan | None:
                 )
                 return None
             if await _start(session, run, spec):
+                measuring.run_started(platform, run)
                 if run.retry_pending:
                     await rerun.reopen(session, run, program)
                 elif run.rerun_of:

@@ -14,7 +14,14 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun, JournalEntry, Pause, Run, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator import agent_profiles, deliveries, kept_sessions, outputs, sessions
+from gofer_orchestrator import (
+    agent_profiles,
+    deliveries,
+    kept_sessions,
+    measuring,
+    outputs,
+    sessions,
+)
 from gofer_orchestrator.program import Program
 from gofer_orchestrator.walk import Failure, Retry
 
@@ -42,9 +49,11 @@ async def finish(platform: Platform, client: Client, ref: RunRef, failure: Failu
         if result.status == "completed":
             await agent_profiles.save(platform, run, spec)
         final = result.model_dump(include=_VERDICT)
-        await _record_end(db, run, **final, output=output)
+        is_news = await _record_end(db, run, **final, output=output)
         event = Event(type="status", run_id=run.id, status=result.status)
         await platform.announce(run.org_id, event)
+        if is_news:
+            await measuring.run_ended(platform, run, result.status)
     if run.parent_workflow_id:
         await temporal.wake(client, run.parent_workflow_id)
     if spec.agent.run_sequentially:
@@ -91,7 +100,8 @@ async def plan_retry(platform: Platform, ref: RunRef, failure: Failure) -> Retry
     )
 
 
-async def _record_end(db: Database, run: Run, **final: Any) -> None:
+async def _record_end(db: Database, run: Run, **final: Any) -> bool:
+    """False if another activity has ended it meanwhile."""
     seconds = (now() - (run.started_at or now())).total_seconds()
     async with db.transaction() as session:
         ended = await session.exec(
@@ -101,6 +111,7 @@ async def _record_end(db: Database, run: Run, **final: Any) -> None:
         )
         if ended.rowcount:
             await session.exec(budgets.add_to_today(run.org_id, runs=1, run_seconds=seconds))
+    return bool(ended.rowcount)
 
 
 async def _verdict(

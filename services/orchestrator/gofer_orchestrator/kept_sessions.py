@@ -130,7 +130,7 @@ async def _reusable(
         kept = {"run_id": "", "lane": "", "reuse_key": run.browser_key}
         kept_for = {"minutes": browser_sessions.DEFAULT_MINUTES}
         try:
-            await platform.bus.call(browser.OPEN, request.model_copy(update=kept | kept_for))
+            await browser_sessions.open_kept(platform, request.model_copy(update=kept | kept_for))
         except (ConflictError, QuotaError) as error:
             text = f"This run has a browser of its own. {error}"
             await platform.announce(run.org_id, Event(type="notice", run_id=run.id, text=text))

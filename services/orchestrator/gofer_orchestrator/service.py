@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import timedelta
 
 from temporalio.worker import UnsandboxedWorkflowRunner, Worker
@@ -12,6 +12,7 @@ from gofer_common.platform import Platform
 from gofer_orchestrator.activities import Activities
 from gofer_orchestrator.copilot.workflow import CopilotWorkflow
 from gofer_orchestrator.definitions.service import serve as serve_checks
+from gofer_orchestrator.measuring import keep_counting
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.sandbox.jail import Jails
 from gofer_orchestrator.schedules.announcing import Announcer, AnnounceWorkflow
@@ -43,11 +44,13 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
         workflow_runner=UnsandboxedWorkflowRunner(),
         max_heartbeat_throttle_interval=timedelta(seconds=0.5),
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+        # A submit that is cut short has an unknown outcome, so blocks get time to end.
+        graceful_shutdown_timeout=timedelta(seconds=platform.settings.drain_s),
     )
-    async with worker, serve_checks(platform):
-        reconciling = asyncio.create_task(keep_reconciling(platform, client))
-        try:
-            yield
-        finally:
-            reconciling.cancel()
-            await jails.close()
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(jails.close)
+        await stack.enter_async_context(worker)
+        await stack.enter_async_context(serve_checks(platform))
+        for chore in (keep_reconciling(platform, client), keep_counting(platform)):
+            stack.callback(asyncio.create_task(chore).cancel)
+        yield

@@ -10,7 +10,7 @@ from temporalio import workflow
 from temporalio.common import RetryPolicy
 from temporalio.exceptions import ActivityError, ChildWorkflowError, is_cancelled_exception
 
-from gofer_common.temporal import RUN_WORKFLOW, WAKE, RunRef
+from gofer_common.temporal import RUN_WORKFLOW, WAKE, RunRef, searched
 from gofer_orchestrator.walk import (
     BlockAnswer,
     BlockCall,
@@ -181,6 +181,7 @@ async def _run_item(ref: RunRef, walk: Walk, index: int) -> Failure | None:
             ItemWorkflow.run,
             args=[ref, Walk(walk.plan, cursor)],
             id=f"{workflow.info().workflow_id}/{name}",
+            search_attributes=searched(workflow.info().typed_search_attributes),
         )
     except ChildWorkflowError as error:
         return Failure("failed", reason=f"Item {index} of {loop} broke off: {error.__cause__}")

@@ -4,19 +4,18 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
-import hvac
-import requests
 from hvac import exceptions
 
 from gofer_common.contracts.vault import SecretKind, SecretRef
 from gofer_common.errors import InvalidError, NotFoundError, UnavailableError
 from gofer_common.settings import Settings
 from gofer_common.tables import Credential
+from gofer_vault.login import Login, explained
 
 MOUNT = "gofer"
-_TIMEOUT_S = 5  # less than the bus allows, so that the caller hears the cause
 _SEGMENT = re.compile(r"[\w-]+", re.ASCII)
 
 
@@ -24,18 +23,11 @@ class Safe:
     outside: Callable[[Credential], Awaitable[dict[str, str]]]  # reads an item of another vault
 
     def __init__(self, settings: Settings) -> None:
-        if not (settings.vault_url and settings.vault_token.get_secret_value()):
+        if not settings.can_enter_vault:
             raise InvalidError("The vault service needs GOFER_VAULT_URL and GOFER_VAULT_TOKEN.")
         self._url = settings.vault_url
-        self._session = requests.Session()
-        self._session.trust_env = False  # secrets must not pass through the shell's HTTP_PROXY
-        client = hvac.Client(
-            self._url,
-            settings.vault_token.get_secret_value(),
-            timeout=_TIMEOUT_S,
-            session=self._session,
-        )
-        self._kv = client.secrets.kv.v2
+        self.login = Login(settings)
+        self._kv = self.login.client.secrets.kv.v2
 
     async def write(
         self, ref: SecretRef, fields: dict[str, str], only_if_new: bool = False
@@ -81,22 +73,15 @@ class Safe:
         return found
 
     def close(self) -> None:
-        self._session.close()
+        self.login.client.adapter.close()
 
     async def _call(self, method: Callable[..., Any], ref: SecretRef, **options: Any) -> Any:
-        try:
-            return await asyncio.to_thread(method, _path(ref), mount_point=MOUNT, **options)
-        except exceptions.InvalidPath:
-            raise NotFoundError(f"Vault holds no {ref.kind} {ref.name}.") from None
-        except exceptions.VaultDown:
-            cause = "is sealed, or down for maintenance"
-        except (exceptions.Forbidden, exceptions.Unauthorized):
-            cause = "refused GOFER_VAULT_TOKEN"
-        except exceptions.VaultError as error:
-            cause = f"failed ({type(error).__name__})"
-        except requests.RequestException as error:
-            cause = f"can't be reached ({type(error).__name__})"
-        raise UnavailableError(f"Vault at {self._url} {cause}.")
+        call = partial(method, _path(ref), mount_point=MOUNT, **options)
+        with explained(self._url, self.login.credential):
+            try:
+                return await asyncio.to_thread(self.login.signed_in, call)
+            except exceptions.InvalidPath:
+                raise NotFoundError(f"Vault holds no {ref.kind} {ref.name}.") from None
 
 
 def _path(ref: SecretRef) -> str:

@@ -1,5 +1,6 @@
 """The vault service: the only holder of a Vault token, and the judge of who may have a secret."""
 
+import asyncio
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -58,6 +59,12 @@ class Keeper:
         ref = vault.SecretRef(org_id=request.org_id, kind="config", name=request.name)
         return vault.Secret(value=await self.safe.read(ref, "value"))
 
+    async def proxies(self, request: vault.ConfigSecret) -> vault.Secret:
+        """For services that have no business with the models' keys."""
+        if request.name.split("/")[1:2] != ["GOFER_PROXIES"]:
+            raise RefusedError("Only GOFER_PROXIES can be read this way.")
+        return await self.config_secret(request)
+
     async def data_key(self, request: Request) -> vault.Secret:
         ref = vault.SecretRef(org_id=request.org_id, kind="data_key", name="browser")
         fields = await self.safe.read_or_make(ref, secrets.token_hex(32))
@@ -76,6 +83,8 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     bus = platform.bus
     async with AsyncExitStack() as stack:
         stack.callback(keeper.safe.close)
+        stack.callback(asyncio.create_task(safe.login.keep_fresh()).cancel)
+        stack.push_async_callback(bus.drain, platform.settings.drain_s)
         for leave in (
             await bus.serve(vault.SEAL, keeper.seal),
             await bus.serve(vault.FORGET, keeper.forget),
@@ -88,6 +97,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.PASSKEY, passkeys.hand_out),
             await bus.serve(vault.ENROLL, passkeys.enroll),
             await bus.serve(vault.CONFIG_SECRET, keeper.config_secret),
+            await bus.serve(vault.PROXIES, keeper.proxies),
             await bus.serve(vault.DATA_KEY, keeper.data_key),
             await bus.serve(outside.LOCATE, items.locate),
             await bus.serve(vault.SIGN, signer.sign),

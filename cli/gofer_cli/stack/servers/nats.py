@@ -7,6 +7,7 @@ from gofer_cli.stack import system
 from gofer_cli.stack.files import write_private
 from gofer_cli.stack.ports import HOST
 from gofer_cli.stack.servers.base import USER, Server
+from gofer_common import access
 
 
 class Nats(Server):
@@ -14,8 +15,9 @@ class Nats(Server):
 
     def launch(self) -> subprocess.Popen[bytes]:
         config = self.data / "nats.conf"
-        login = f'user: {USER}, password: "{self.passwords.nats}"'
-        write_private(config, f"authorization {{ {login} }}\n")
+        password = f'"{self.passwords.nats}"'
+        owner = f"{{ user: {USER}, password: {password} }}"
+        write_private(config, access.nats_authorization(lambda _: password, owner) + "\n")
         command = [
             system.find_nats() or system.NATS,
             f"--config={config}",

@@ -147,6 +147,7 @@ PASSKEY = Method("vault", "passkey", OfCredential, HeldPasskey, timeout_s=60)
 ENROLL = Method("vault", "enroll", Enroll, Message)
 MODEL_KEY = Method("vault", "model_key", ConfigSecret, Secret)  # of an organization's own model
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
+PROXIES = Method("vault", "proxies", ConfigSecret, Secret)  # that setting, and no other
 SIGN = Method("vault", "sign", Sign, Signature, timeout_s=30)
 WEBHOOK_SECRET = Method("vault", "webhook_secret", Request, WebhookSecret)
 ROTATE_WEBHOOK_SECRET = Method("vault", "rotate_webhook_secret", RotateWebhookSecret, WebhookSecret)

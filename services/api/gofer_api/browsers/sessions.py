@@ -116,7 +116,7 @@ async def create_browser_session(
         saves_state=body.generate_browser_profile,
     )
     try:
-        await platform.bus.call(browser.OPEN, request)
+        await browser_sessions.open_kept(platform, request)
     except UnavailableError as error:
         raise UnavailableError(
             f"No session was opened; every browser may be busy. {error}"
