@@ -115,7 +115,7 @@ def test_each_service_logs_the_run_and_no_secret(split, crowd):
 
 def test_the_dashboard_and_the_alerts_name_only_what_is_exported(split, apis, crowd):
     apis[0].get("/v1/no/such/tsk_1")
-    apis[0].request("BREW", "/v1/runs")
+    apis[0].request("PROPFIND", "/v1/runs")
     samples = [sample for replica in split.everyone for sample in replica.samples()]
     samples = [sample for sample in samples if sample.name.startswith("gofer_")]
     labels = {}

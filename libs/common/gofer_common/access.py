@@ -42,7 +42,9 @@ ACCESS = {
         calls={"vault": "sign"},
         secrets=(*_ALWAYS, "vault_token", "vault_role_id", "vault_secret_id"),
     ),
-    "llm-gateway": Access(serves="llm", calls={"vault": "config_secret model_key"}, hears=(CONFIG_UPDATED,)),
+    "llm-gateway": Access(
+        serves="llm", calls={"vault": "config_secret model_key"}, hears=(CONFIG_UPDATED,)
+    ),
     "browser-worker": Access(
         serves="browser",
         calls={"vault": "reveal to_mask release passkey enroll data_key proxies"},

@@ -138,7 +138,7 @@ class Bus:
         payload = _encode(request, f"The request to {method.service}")
         reply_to = f"{self._inbox}.{next(self._calls)}"
         heard = self._waiting[reply_to] = asyncio.Queue[Msg]()
-        headers = {"traceparent": traceparent() or "-", "run": current_ids().get("run_id", "-")}
+        headers = {"traceparent": traceparent() or "-", **current_ids()}
         try:
             async with asyncio.timeout(timeout_s or method.timeout_s):
                 subject = method.subject(request.org_id, owner)
@@ -211,7 +211,7 @@ class Bus:
         working = asyncio.create_task(self._keep_saying_so(message))
         started, outcome, headers = time.monotonic(), "ok", message.headers or {}
         _, _, _, org_id, *owner = message.subject.split(".")
-        ids = {"org_id": org_id, "run_id": headers.get("run", "").strip("-")}
+        ids = {"org_id": headers.get("org_id", org_id), "run_id": headers.get("run_id", "")}
         level = logging.DEBUG if owner else logging.INFO  # a session gets many commands
         try:
             span = self._telemetry.span(name, headers.get("traceparent", ""), level, **ids)

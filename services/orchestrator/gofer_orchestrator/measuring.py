@@ -4,10 +4,7 @@ import asyncio
 import logging
 from contextlib import suppress
 
-import nats.errors
-from cachetools import TTLCache
-from nats.aio.msg import Msg
-from sqlalchemy import func, select
+from sqlalchemy import Executable, func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col
 
@@ -19,8 +16,10 @@ log = logging.getLogger(__name__)
 
 _EVERY_S = 5
 _TOTAL = func.count().label("total")
-_OPEN_RUNS = select(col(Run.status).label("value"), _TOTAL).where(quotas.IS_OPEN).group_by("value")
-_OPEN_PAUSES = (
+_OPEN_RUNS: Executable = (
+    select(col(Run.status).label("value"), _TOTAL).where(quotas.IS_OPEN).group_by("value")
+)
+_OPEN_PAUSES: Executable = (
     select(col(Pause.kind).label("value"), _TOTAL)
     .join(Run, col(Run.id) == Pause.run_id)
     .where(quotas.IS_OPEN, col(Pause.answer).is_(None))
