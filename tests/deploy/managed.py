@@ -130,7 +130,7 @@ class Managed(Processes):
         self.secrets["GOFER_DATABASE_URL"] = f"{url}?sslmode=verify-full"
 
     def _secure_temporal(self):
-        """Its single-process server has no TLS, so a proxy that wants a certificate stands there."""
+        """Its single-process server has no TLS, so a proxy ends it, and wants a certificate."""
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.issued.configure_cert(context)
         self.ca.configure_trust(context)

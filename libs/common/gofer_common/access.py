@@ -66,7 +66,8 @@ ACCESS = {
         calls={
             "browser": "open save end watch attach start_teaching save_teaching end_teaching",
             "llm": "route complete",
-            "orchestrator": "check schema suggest_schema",
+            "orchestrator": "check schema suggest_schema driven_ready driven_look driven_steer "
+            "driven_release",
             "vault": "seal forget push_code sign data_key proxies webhook_secret "
             "rotate_webhook_secret",
         },
@@ -80,7 +81,7 @@ ACCESS = {
             _PURGE,
             f"$JS.FC.{EVENT_STREAM}.>",
         ),
-        hears=("gofer.tunnel.*.*.api",),
+        hears=("gofer.tunnel.*.*.api", "gofer.events.*.*"),
         secrets=(*_ALWAYS, "temporal_api_key", "link_secret", "operator_key"),
     ),
     "migrate": Access(
