@@ -76,6 +76,9 @@ def end_descendants() -> None:
 class Meter:
     """Measures a `with` block. `cpu_s` is exact; the other two are sampled."""
 
+    def __init__(self, every_s: float = _SAMPLE_S) -> None:
+        self._every_s = every_s
+
     def __enter__(self) -> Meter:
         self.cpu_s = 0.0
         self.peak_pss_mb = 0.0
@@ -100,7 +103,7 @@ class Meter:
         return {name: ticks / 100 for name, ticks in totals.most_common() if ticks}
 
     def _sample(self) -> None:
-        while not self._stop.wait(_SAMPLE_S):
+        while not self._stop.wait(self._every_s):
             self.peak_pss_mb = max(self.peak_pss_mb, pss_mb())
             self._last.update(self._own_cpu())
 

@@ -16,14 +16,10 @@ from gofer_common.settings import Settings
 from . import isolation, meter, options, report
 from .agents import Agents
 from .drivers.gofer import running
+from .history import copy_run
 from .report import Record
 
 _RUNS, _STEPS = 100_000, 1000
-_COPIES = """
-    INSERT INTO runs SELECT (json_populate_record(runs, json_build_object(
-        'id', 'wr_copy' || n, 'title', 'Invoices of firm ' || n,
-        'created_at', created_at - n * interval '1 minute'))).*
-    FROM runs, generate_series(1, CAST(:count AS integer)) AS n WHERE id = :run"""
 _ACTIONS = """
     INSERT INTO journal (id, org_id, run_id, block_run_id, created_at, epoch, position, step, kind,
         summary, reasoning, replayed, may_commit, repeatable, state, committed)
@@ -42,11 +38,11 @@ _FRAMES = """async (element) => {
 
 
 async def fill(agents: Agents, run_id: str) -> None:
+    await copy_run(agents, run_id, _RUNS)
     stack = agents.home.running()
     assert stack
     async with connect(Settings(**stack.settings), "bench") as platform:
-        for statement, count in ((_COPIES, _RUNS), (_ACTIONS, _STEPS)):
-            await platform.db.execute(text(statement).bindparams(run=run_id, count=count))
+        await platform.db.execute(text(_ACTIONS).bindparams(run=run_id, count=_STEPS))
         await platform.db.execute(text("ANALYZE"))
 
 
@@ -58,10 +54,13 @@ def until(page: Page, act: Callable[[], object], selector: str) -> float:
     return (time.monotonic() - started) * 1000
 
 
+def row(number: int) -> str:
+    return f"a[href^='/runs/wr_{1_700_000_000_000_000 + number * 60_000_137}']"
+
+
 def visit(page: Page, run_id: str) -> dict[str, float]:
     """Milliseconds. The browser's cache is empty at first."""
     took = {"home, first visit": until(page, lambda: page.goto("/"), "textarea")}
-    row = "a[href='/runs/wr_copy{}']".format
     took["100,000 runs: list"] = until(page, lambda: page.goto("/runs"), row(1))
     took["next page"] = until(page, page.get_by_role("button", name="Next").click, row(60))
     search = page.get_by_role("searchbox")

@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
+from typing import Any
 
 from gofer import Gofer
 from gofer_cli.stack import cache
@@ -75,11 +76,27 @@ class Driver(BaseDriver):
         return f"{run.status}: {run.failure_reason}" if run.failure_reason else run.status
 
 
+def agent_for(url: str, workload: Workload) -> dict[str, Any]:
+    block = {
+        "block_type": "navigation",
+        "label": "task",
+        "url": url,
+        "navigation_goal": workload.template,
+    }
+    kind = {"parameter_type": "workflow", "workflow_parameter_type": "string"}
+    parameters = [{"key": key, **kind} for key in workload.inputs]
+    return {
+        "title": "Benchmark",
+        "workflow_definition": {"parameters": parameters, "blocks": [block]},
+    }
+
+
 @contextmanager
-def running(args: argparse.Namespace, model_url: str) -> Iterator[Driver]:
+def running(args: argparse.Namespace, model_url: str, **env: str) -> Iterator[Driver]:
     """A started stack in a scratch directory, for the benchmarks of Gofer alone."""
     with tempfile.TemporaryDirectory() as scratch:
         driver = Driver(Context(Path(scratch), Path(args.chromium), model_url, args.timeout))
+        driver.peer.env |= env
         try:
             driver.start()
             yield driver

@@ -12,19 +12,7 @@ class Driver(gofer.Driver):
 
     def prepare(self, url: str, workload: Workload) -> None:
         super().prepare(url, workload)
-        block = {
-            "block_type": "navigation",
-            "label": "task",
-            "url": url,
-            "navigation_goal": workload.template,
-        }
-        kind = {"parameter_type": "workflow", "workflow_parameter_type": "string"}
-        parameters = [{"key": key, **kind} for key in workload.inputs]
-        agent = {
-            "title": "Benchmark",
-            "workflow_definition": {"parameters": parameters, "blocks": [block]},
-        }
-        self._agent_id = self.api.agents.create(agent).agent_id
+        self._agent_id = self.api.agents.create(gofer.agent_for(url, workload)).agent_id
         self.run_workload(url, workload)  # the model drives this run, and Gofer learns from it
 
     def run_workload(self, url: str, workload: Workload) -> str:

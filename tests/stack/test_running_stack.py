@@ -70,7 +70,7 @@ def test_org_create_prints_a_working_key_and_refuses_a_taken_name(stack):
     created = json.loads(stack.gofer("org", "create", name).stdout)
     with stack.client(created["api_key"]) as api:
         assert api.get("/v1/credentials").status_code == 200
-    assert "already an organization" in error_of(stack.gofer("org", "create", name))
+    assert "already an organization" in error_of(stack.gofer("org", "create", name), 3)
 
 
 def test_a_remote_gofer_is_used_without_a_local_stack(stack, tmp_path):

@@ -1,9 +1,12 @@
 import csv
 import io
 
+import pytest
+
 from tests.api.seeding import NOTHING
-from tests.support import agents
+from tests.support import agents, runs
 from tests.support.agents import block
+from tests.support.model import stop
 
 ASK = block("text_prompt", "ask", prompt="Greet")
 
@@ -40,6 +43,20 @@ def test_full_storage_refuses_uploads_and_runs_until_something_is_deleted(new_te
 
     assert api.get("/v1/quotas").json()["used"]["storage_mb"] == 0
     assert api.post("/v1/run/agents", json=request).status_code == 200
+
+
+def test_a_picture_that_actions_share_counts_once(new_tenant, site, model):
+    site["/"] = "".join(f"<input aria-label={name}>" for name in "abcdef") + "Filled"
+    fills = lambda view: [view.do("fill", name, text="x") for name in "abcdef"]  # noqa: E731
+    model.brain = lambda view: stop("Enough") if len(model.views) > 1 else fills(view)
+    api = new_tenant()
+
+    files = api.get(f"/v1/runs/{runs.run(api, 'Fill in x', site.url)['run_id']}/artifacts").json()
+
+    sizes = {file["uri"]: file["file_size"] for file in files}
+    assert api.get("/v1/quotas").json()["used"]["storage_mb"] == pytest.approx(
+        sum(sizes.values()) / 2**20
+    )
 
 
 def test_sessions_past_the_quota_are_refused(new_tenant):

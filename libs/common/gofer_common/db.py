@@ -34,6 +34,7 @@ OwnedT = TypeVar("OwnedT", bound=Owned)
 
 _MIGRATION_LOCK = 0x676F666572
 _MIGRATIONS = Path(__file__).parent / "migrations"
+_PLAN_ANEW = text("SET LOCAL plan_cache_mode = force_custom_plan")
 
 
 def owned(table: type[OwnedT], org_id: str) -> SelectOfScalar[OwnedT]:
@@ -97,8 +98,11 @@ class Database:
             delete(table).where(col(table.org_id) == row.org_id, col(table.id) == row.id)
         )
 
-    async def all(self, query: SelectOfScalar[T]) -> Sequence[T]:
-        async with AsyncSession(self.engine) as session:
+    async def all(self, query: SelectOfScalar[T], plan_anew: bool = False) -> Sequence[T]:
+        """`plan_anew` is for a query whose best index depends on its values."""
+        async with self.transaction() if plan_anew else AsyncSession(self.engine) as session:
+            if plan_anew:
+                await (await session.connection()).execute(_PLAN_ANEW)
             return (await session.exec(query)).all()
 
     async def first(self, query: SelectOfScalar[T]) -> T | None:

@@ -124,6 +124,8 @@ class Camera:
             Artifact.model_validate(shared | {"id": new_id("a"), "action_id": each})
             for each in actions
         ]
+        if not final:
+            rows[0].id = stored.id  # the row that the object is counted for
         await self._platform.db.add(*rows, *([stored] if final else []))
 
     async def _store(self, kind: ArtifactKind, name: str, content: bytes | IO[bytes]) -> Artifact:

@@ -1,5 +1,6 @@
 """A run and its record."""
 
+import json
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,9 @@ from sqlalchemy import JSON, BigInteger, Index, text
 from sqlmodel import Field
 
 from gofer_common.tables.base import Moment, Owned, Prose, Searched, now
+
+HAS_ERRORS = "errors::text <> '[]'"
+_SEARCHED_CHARACTERS = 10_000
 
 
 class Run(Owned, table=True):
@@ -22,7 +26,17 @@ class Run(Owned, table=True):
         ),
         Index("runs_by_org", "org_id", "id"),
         Index("runs_by_time", "org_id", "created_at", "id"),
-        Index("runs_by_agent", "agent_id", "id"),
+        Index("runs_by_agent", "agent_id", "created_at", "id"),
+        Index("runs_by_status", "org_id", "status", "created_at", "id"),
+        Index("runs_by_type", "org_id", "run_type", "created_at", "id"),
+        Index("runs_with_errors", "org_id", "created_at", postgresql_where=text(HAS_ERRORS)),
+        Index(
+            "runs_by_text",
+            *("searched", "id"),
+            postgresql_using="gin",
+            postgresql_ops={"searched": "gin_trgm_ops", "id": "gin_trgm_ops"},
+            postgresql_with={"gin_pending_list_limit": 128},  # each search reads that list whole
+        ),
         Index("runs_by_parent", "parent_run_id"),
         Index("runs_by_rerun", "rerun_of", postgresql_where=text("rerun_of IS NOT NULL")),
         Index("runs_open", "org_id", "admitted_at", postgresql_where=text("finished_at IS NULL")),
@@ -30,6 +44,7 @@ class Run(Owned, table=True):
 
     run_type: str
     title: str = Field(sa_type=Prose)
+    searched: str = Field(default="", sa_type=Prose)  # its title, URL and inputs, case-folded
     status: str = "queued"
     request: dict[str, Any] = Field(sa_type=JSON)  # as the caller sent it, echoed as run_request
     spec: dict[str, Any] = Field(sa_type=JSON)  # a RunSpec
@@ -71,6 +86,12 @@ class Run(Owned, table=True):
     deadline: datetime | None = Field(default=None, sa_type=Moment)  # moves on while paused
     cancel_requested_at: datetime | None = Field(default=None, sa_type=Moment)
     finished_at: datetime | None = Field(default=None, sa_type=Moment)
+
+    def model_post_init(self, _: Any) -> None:
+        if not self.searched:
+            inputs = json.dumps(self.request.get("parameters") or "", ensure_ascii=False)
+            text = f"{self.title}\n{self.request.get('url') or ''}\n{inputs}"
+            self.searched = text[:_SEARCHED_CHARACTERS].casefold()
 
 
 class OfRun(Owned):

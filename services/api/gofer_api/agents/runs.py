@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
-from sqlalchemy import Text, cast
+from sqlalchemy import Text, cast, text
 from sqlmodel import col
 from sqlmodel.sql.expression import SelectOfScalar
 
@@ -23,6 +23,7 @@ from gofer_common.contracts.agent import MappedError
 from gofer_common.errors import InvalidError
 from gofer_common.run_view import RunView
 from gofer_common.tables import Run
+from gofer_common.tables.runs import HAS_ERRORS
 
 starting_router = APIRouter(prefix="/run", dependencies=NO_TEMPLATE)
 router = APIRouter()
@@ -105,11 +106,12 @@ async def _agent_runs(
     created_at_start: datetime | None = None,
     created_at_end: datetime | None = None,
 ) -> SelectOfScalar[Run]:
-    query = query.where(col(Run.agent_id).is_not(None))
+    query = query.where(Run.run_type == "workflow_run", col(Run.agent_id).is_not(None))
     if error_code:
         # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
         member = json.dumps({"error_code": error_code})[1:-1]
-        query = query.where(cast(Run.errors, Text).contains(member, autoescape=True))
+        has_it = cast(Run.errors, Text).contains(member, autoescape=True)
+        query = query.where(text(HAS_ERRORS), has_it)
     if created_at_start:
         query = query.where(col(Run.created_at) >= in_utc_unless_said(created_at_start))
     if created_at_end:
@@ -125,7 +127,7 @@ async def list_agent_runs(
     query: AgentRuns, platform: AppPlatform, page: Page
 ) -> list[AgentRunSummary]:
     """Of every agent, newest first."""
-    return [_summary(run) for run in await platform.db.all(page.of(query))]
+    return [_summary(run) for run in await platform.db.all(page.of(query), plan_anew=True)]
 
 
 @router.get("/{agent_id}/runs")

@@ -1,14 +1,13 @@
 """Reading and listing runs."""
 
+import re
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel
-from sqlalchemy import Text, cast
-from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.orm import defer
-from sqlmodel import col, or_
+from sqlmodel import col
 from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller
@@ -43,18 +42,19 @@ class RunSummary(BaseModel):
 async def _matching_runs(
     caller: Caller,
     status: Annotated[list[Status] | None, Query()] = None,
-    search_key: Annotated[str, Query(description="Part of a title, URL, input or run id.")] = "",
+    search_key: Annotated[
+        str, Query(max_length=500, description="Part of a title, URL, input or run id.")
+    ] = "",
 ) -> SelectOfScalar[Run]:
     """Newest first, without their large columns."""
-    large: tuple[Any, ...] = (Run.request, Run.spec, Run.output)
+    large: tuple[Any, ...] = (Run.searched, Run.request, Run.spec, Run.output)
     query = owned(Run, caller.org_id).options(*map(defer, large))
     if status:
         query = query.where(col(Run.status).in_(status))
     if search_key:
-        request = col(Run.request)
-        inputs = cast(cast(request["parameters"], JSONB), Text)  # with its escapes undone
-        searched = (col(Run.title), col(Run.id), request["url"].as_string(), inputs)
-        query = query.where(or_(*(c.icontains(search_key, autoescape=True) for c in searched)))
+        escaped = re.sub(r"[\\%_]", r"\\\g<0>", search_key.casefold())
+        pattern = f"%{escaped}%"
+        query = query.where(col(Run.searched).like(pattern) | col(Run.id).like(pattern))
     return query.order_by(col(Run.created_at).desc(), col(Run.id).desc())
 
 
@@ -82,7 +82,7 @@ async def list_runs(
             workflow_permanent_id=run.agent_id,
             **run.model_dump(),
         )
-        for run in await platform.db.all(page.of(query))
+        for run in await platform.db.all(page.of(query), plan_anew=True)
     ]
 
 

@@ -9,6 +9,7 @@ revision = "0010"
 down_revision = "0009"
 
 _MOMENT = sa.DateTime(timezone=True)
+_OWNS_ITS_OBJECT = "right(key, length(id)) = id"  # several artifacts may share one
 
 
 def upgrade() -> None:
@@ -78,13 +79,15 @@ def _usage() -> None:
         sa.Column("size", sa.BigInteger(), nullable=False),
     )
     op.execute(
-        """CREATE FUNCTION count_stored_bytes() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        f"""CREATE FUNCTION count_stored_bytes() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
             IF TG_OP = 'INSERT' THEN
-                INSERT INTO stored_bytes SELECT org_id, sum(size) FROM changed GROUP BY 1
+                INSERT INTO stored_bytes
+                SELECT org_id, sum(size) FROM changed WHERE {_OWNS_ITS_OBJECT} GROUP BY 1
                 ON CONFLICT (org_id) DO UPDATE SET size = stored_bytes.size + excluded.size;
             ELSE
                 UPDATE stored_bytes SET size = stored_bytes.size - gone.size
-                FROM (SELECT org_id, sum(size) AS size FROM changed GROUP BY 1) AS gone
+                FROM (SELECT org_id, sum(size) AS size FROM changed WHERE {_OWNS_ITS_OBJECT}
+                    GROUP BY 1) AS gone
                 WHERE stored_bytes.org_id = gone.org_id;
             END IF;
             RETURN NULL;
@@ -95,7 +98,10 @@ def _usage() -> None:
             f"""CREATE TRIGGER count_{event} AFTER {event} ON artifacts
             REFERENCING {rows} TABLE AS changed EXECUTE FUNCTION count_stored_bytes()"""
         )
-    op.execute("INSERT INTO stored_bytes SELECT org_id, sum(size) FROM artifacts GROUP BY 1")
+    op.execute(
+        "INSERT INTO stored_bytes "
+        f"SELECT org_id, sum(size) FROM artifacts WHERE {_OWNS_ITS_OBJECT} GROUP BY 1"
+    )
 
 
 def _filled(name: str, kind: sa.types.TypeEngine[Any], value: str) -> sa.Column[Any]:
