@@ -3,9 +3,14 @@
 import re
 from uuid import uuid4
 
-from sqlmodel import select
+from fastapi.routing import APIWebSocketRoute
+from sqlmodel import select, update
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
-from gofer_common.tables import ApiKey
+from gofer_api.browsers import live_page
+from gofer_api.browsers import sockets as browser_sockets
+from gofer_common.tables import ApiKey, BrowserSession
 from tests.api.seeding import NOTHING, agent_file, login, routine, step
 from tests.support import agents
 
@@ -16,6 +21,25 @@ def operations(anonymous, prefix):
     paths = anonymous.get("/openapi.json").json()["paths"]
     del paths[PUBLIC]
     return [(method, path) for path in paths if path.startswith(prefix) for method in paths[path]]
+
+
+def sockets():
+    """Streams that the OpenAPI schema leaves out."""
+    routers = {"/v1": browser_sockets.router, "": live_page.router}
+    return [
+        prefix + route.path
+        for prefix, router in routers.items()
+        for route in router.routes
+        if isinstance(route, APIWebSocketRoute)
+    ]
+
+
+def handshake(stack, path, headers):
+    try:
+        with connect(f"ws://127.0.0.1:{stack.port}{path}", additional_headers=headers, proxy=None):
+            return 101
+    except InvalidStatus as refusal:
+        return refusal.response.status_code
 
 
 def test_health_docs_and_the_agent_schema_need_no_key(anonymous):
@@ -85,6 +109,12 @@ async def test_no_route_reaches_another_organizations_records(
     ids["custom_llm_id"] = api.post("/v1/custom-llms", json={"config": own}).json()["custom_llm"][
         "id"
     ]
+    watched = await seed.run("running")
+    await seed.platform.db.execute(
+        update(BrowserSession)
+        .where(BrowserSession.id == ids["browser_session_id"])
+        .values(run_id=watched.id)
+    )
     stranger = {"x-api-key": stack.new_org()}
     bodies = {
         "/v1/custom-llms/{custom_llm_id}": {"config": own},
@@ -135,6 +165,11 @@ async def test_no_route_reaches_another_organizations_records(
     for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}, session):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)
         assert reply.status_code == 422
+    for path in sockets():
+        address = path.format(session_id=ids["browser_session_id"], run_id=watched.id)
+        assert handshake(stack, address, stranger) in (403, 404), path
+        if path.startswith("/v1"):  # the other takes a signed link, and no key
+            assert handshake(stack, address, {"x-api-key": api.headers["x-api-key"]}) == 101, path
     assert receiver.requests == []
 
     # The same calls work for the owner, so it was the organization that they were refused for.
