@@ -10,7 +10,7 @@ from websockets.sync.client import connect
 
 from gofer_api.browsers import live_page
 from gofer_api.browsers import sockets as browser_sockets
-from gofer_common.tables import ApiKey, BrowserSession
+from gofer_common.tables import ApiKey, BrowserSession, WebhookAttempt
 from tests.api.seeding import NOTHING, agent_file, login, routine, step
 from tests.support import agents
 
@@ -115,6 +115,8 @@ async def test_no_route_reaches_another_organizations_records(
         .where(BrowserSession.id == ids["browser_session_id"])
         .values(run_id=watched.id)
     )
+    delivery = await seed.row(WebhookAttempt, run, url=f"{receiver.url}/200")
+    ids["delivery_id"] = delivery.id
     stranger = {"x-api-key": stack.new_org()}
     bodies = {
         "/v1/custom-llms/{custom_llm_id}": {"config": own},

@@ -8,16 +8,15 @@ from fastapi import APIRouter, Depends, HTTPException
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
 from sqlalchemy import Text, cast, text
 from sqlmodel import col
-from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.agents.access import NO_TEMPLATE, OwnAgent
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
-from gofer_api.context import AppContext, AppPlatform
+from gofer_api.context import AppContext
 from gofer_api.runs import idempotency, starting
-from gofer_api.runs.reading import MatchingRuns
 from gofer_api.runs.request import RunRequest, Short
-from gofer_api.wire import Page, in_utc_unless_said
+from gofer_api.runs.search import RunSearch, Search
+from gofer_api.wire import in_utc_unless_said
 from gofer_common import agent_runs
 from gofer_common.contracts.agent import MappedError
 from gofer_common.errors import InvalidError
@@ -101,41 +100,38 @@ async def run_agent(
 
 
 async def _agent_runs(
-    query: MatchingRuns,
+    search: RunSearch,
     error_code: str = "",
     created_at_start: datetime | None = None,
     created_at_end: datetime | None = None,
-) -> SelectOfScalar[Run]:
-    query = query.where(Run.run_type == "workflow_run", col(Run.agent_id).is_not(None))
+) -> Search:
+    search.where(Run.run_type == "workflow_run", col(Run.agent_id).is_not(None))
     if error_code:
         # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
         member = json.dumps({"error_code": error_code})[1:-1]
         has_it = cast(Run.errors, Text).contains(member, autoescape=True)
-        query = query.where(text(HAS_ERRORS), has_it)
+        search.where(text(HAS_ERRORS), has_it)
     if created_at_start:
-        query = query.where(col(Run.created_at) >= in_utc_unless_said(created_at_start))
+        search.where(col(Run.created_at) >= in_utc_unless_said(created_at_start))
     if created_at_end:
-        query = query.where(col(Run.created_at) < in_utc_unless_said(created_at_end))
-    return query
+        search.where(col(Run.created_at) < in_utc_unless_said(created_at_end))
+    return search
 
 
-AgentRuns = Annotated[SelectOfScalar[Run], Depends(_agent_runs)]
+AgentRuns = Annotated[Search, Depends(_agent_runs)]
 
 
 @router.get("/runs")
-async def list_agent_runs(
-    query: AgentRuns, platform: AppPlatform, page: Page
-) -> list[AgentRunSummary]:
+async def list_agent_runs(search: AgentRuns) -> list[AgentRunSummary]:
     """Of every agent, newest first."""
-    return [_summary(run) for run in await platform.db.all(page.of(query), plan_anew=True)]
+    return [_summary(run) for run in await search.rows()]
 
 
 @router.get("/{agent_id}/runs")
-async def list_runs_of_agent(
-    agent: OwnAgent, query: AgentRuns, platform: AppPlatform, page: Page
-) -> list[AgentRunSummary]:
+async def list_runs_of_agent(agent: OwnAgent, search: AgentRuns) -> list[AgentRunSummary]:
     """Newest first."""
-    return await list_agent_runs(query.where(Run.agent_id == agent.id), platform, page)
+    search.where(Run.agent_id == agent.id)
+    return await list_agent_runs(search)
 
 
 def _summary(run: Run) -> AgentRunSummary:
