@@ -27,7 +27,7 @@ class Seeder:
         agent = Agent(title="Read the page", workflow_definition={"blocks": [block]})
         defaults = {
             "id": new_id("tsk"),
-            "run_type": "task_v3",
+            "run_type": "workflow_run" if fields.get("agent_id") else "task_v3",
             "title": "Read the page",
             "request": {"prompt": "Read the page"},
             "spec": RunSpec(agent=agent, is_task=True).model_dump(mode="json"),

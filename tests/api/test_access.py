@@ -65,6 +65,11 @@ def test_every_route_refuses_a_missing_or_wrong_key(anonymous, api, stack):
 async def test_no_route_reaches_another_organizations_records(
     anonymous, api, stack, seed, receiver
 ):
+    stranger = {"x-api-key": stack.new_org()}
+    lists = [
+        path for method, path in operations(anonymous, "/v1") if method == "get" and "{" not in path
+    ]
+    at_first = {path: anonymous.get(path, headers=stranger).json() for path in lists}
     agent_id = agents.save(api, [NOTHING], tags=["env:prod", "team:ops", "tier:1"])
     run = await seed.run("failed", webhook_url=f"{receiver.url}/200", agent_id=agent_id)
     ids = {
@@ -117,13 +122,21 @@ async def test_no_route_reaches_another_organizations_records(
     )
     delivery = await seed.row(WebhookAttempt, run, url=f"{receiver.url}/200")
     ids["delivery_id"] = delivery.id
-    stranger = {"x-api-key": stack.new_org()}
+    api.post(
+        f"/v1/runs/{run.id}/tags", json={"tags": [{"key": "env", "value": "prod"}]}
+    ).raise_for_status()
+    driven = {"browser_session_id": api.post("/v1/browser_sessions").json()["browser_session_id"]}
     bodies = {
+        "/v1/browser_sessions/{browser_session_id}/act": {
+            "observation_id": "old",
+            "actions": [{"do": "back"}],
+        },
         "/v1/custom-llms/{custom_llm_id}": {"config": own},
         "/v1/credentials/{credential_id}/update": login(),
         "/v1/agents/{agent_id}": {"json_definition": agent_file()},
         "/v1/runs/{run_id}/pauses/{pause_id}": {"answer": "no"},
         "/v1/tag-values/{key}": {"value": "ops"},
+        "patch /v1/tag-values/{key}": {"value": "ops", "color": "blue"},
         "/v1/agents/{agent_id}/schedules": once,
         "/v1/agents/{agent_id}/schedules/{schedule_id}": once,
         "/v1/tag-values/{key}/rename": {"value": "prod", "new_value": "live"},
@@ -134,6 +147,10 @@ async def test_no_route_reaches_another_organizations_records(
         "/v1/copilot/conversations/{conversation_id}/messages": {"text": "Hello"},
     }
     other_ids = {
+        **{
+            f"/v1/browser_sessions/{{browser_session_id}}/{verb}": driven
+            for verb in ("drive", "observe", "act")
+        },
         "/v1/runs/{run_id}": {"run_id": (await seed.run()).id},
         "/v1/tag-values/{key}": {"key": "team"},
         "/v1/tag-keys/{key}": {"key": "tier"},
@@ -141,29 +158,21 @@ async def test_no_route_reaches_another_organizations_records(
     }
 
     def call(client, method, path, **options):
-        body = None if method == "get" else bodies.get(path, {})
+        body = None if method == "get" else bodies.get(f"{method} {path}", bodies.get(path, {}))
         address = path.format(**ids | other_ids.get(path, {}))
         return client.request(method, address, json=body, **options)
 
     by_id = [(method, path) for method, path in operations(anonymous, "/v1") if "{" in path]
     for method, path in by_id:
         assert call(anonymous, method, path, headers=stranger).status_code == 404, path
-    for method, path in operations(anonymous, "/v1"):
-        if method == "get" and "{" not in path:
-            listed = anonymous.get(path, headers=stranger).json()
-            if path == "/v1/budget":  # every organization has caps
-                listed = [cap for cap in listed["caps"] if cap["used"]]
-            if path == "/v1/api_keys":  # and the key that asks
-                listed = listed[1:]
-            if path == "/v1/audit":  # and its creation
-                listed = listed[1:]
-            if path == "/v1/quotas":
-                listed = [name for name, used in listed["used"].items() if used]
-            if path == "/v1/custom-llms":
-                listed = listed["custom_llms"]
-            if path == "/v1/model":  # the installation's, which holds nothing of a tenant's
-                continue
-            assert (listed["schedules"] if path == "/v1/schedules" else listed) == [], path
+    asked = {"workflow_permanent_ids": agent_id, "workflow_run_ids": run.id}
+    for path in ("/v1/workflow-tags", "/v1/run-tags"):
+        assert "prod" in api.get(path, params=asked).text
+        assert "prod" not in anonymous.get(path, params=asked, headers=stranger).text
+    for path in lists:
+        listed = anonymous.get(path, headers=stranger)
+        assert listed.json() == at_first[path], path
+        assert not any(row_id in listed.text for row_id in (run.org_id, run.id, agent_id)), path
     for grant in ({"credential_ids": [ids["credential_id"]]}, {"files": [upload]}, session):
         reply = anonymous.post("/v1/run/tasks", json={"prompt": "Go", **grant}, headers=stranger)
         assert reply.status_code == 422
@@ -183,13 +192,15 @@ async def test_no_route_reaches_another_organizations_records(
         )
 
     for method, path in sorted(by_id, key=destroys):
-        # Nobody has shown anything in that session, and the Copilot has asked nothing.
+        # Nothing was shown in that session, the Copilot has asked nothing, and the page has moved on.
         expected = (
             (409,)
-            if ("/teaching" in path and method == "post") or "{conversation_id}/approve" in path
+            if ("/teaching" in path and method == "post")
+            or path.endswith(("{conversation_id}/approve", "/act"))
             else (200, 204)
         )
-        assert call(api, method, path).status_code in expected, path
+        reply = call(api, method, path)
+        assert reply.status_code in expected, (method, path, reply.text)
 
 
 async def test_no_body_names_another_organizations_records(api, stack, seed):

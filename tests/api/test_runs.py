@@ -162,3 +162,9 @@ async def test_a_large_output_is_read_whole_but_the_timeline_points_to_it(stack,
 
     assert [bool(blocks[at].output_url) for at in (0, 1, -1)] == [True, False, True]
     assert [block.output or api.get(block.output_url).json() for block in blocks] == outputs
+
+
+async def test_a_search_ignores_the_case_of_any_alphabet(api, seed):
+    run = await seed.run(request={"prompt": "Read", "parameters": {"firm": "Émile Straße\0"}})
+    found = api.get("/v1/runs", params={"search_key": "émile STRASSE"}).json()
+    assert [each["run_id"] for each in found] == [run.id]
