@@ -192,7 +192,7 @@ async def test_no_route_reaches_another_organizations_records(
         )
 
     for method, path in sorted(by_id, key=destroys):
-        # Nothing was shown in that session, the Copilot has asked nothing, and the page has moved on.
+        # Nothing was taught, the Copilot has asked nothing, and the observation is out of date.
         expected = (
             (409,)
             if ("/teaching" in path and method == "post")
