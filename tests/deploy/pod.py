@@ -59,12 +59,12 @@ class Pod(Replica):
             walls += ["--ro-bind", "/proc/sys", "/proc/sys", "--ro-bind", "/dev/null", "/proc/keys"]
         if shared["seccompProfile"]["type"] == "RuntimeDefault":
             walls.append("--disable-userns")  # what matters of it here
-        self._walls, self._arguments = list(map(str, walls)), container["args"]
+        self._walls, self.program = list(map(str, walls)), [GOFER, *container["args"]]
         super().__init__(name, folder / f"{name}.out", env | {"HOME": "/tmp", "PATH": os.defpath})
 
     def launch(self):
         with tempfile.TemporaryFile() as rules:
             _compile_profile(rules)
             bwrap = [cache.bin_dir() / "bwrap", "--seccomp", str(rules.fileno()), *self._walls]
-            self.command = [*bwrap, GOFER, *self._arguments]
+            self.command = [*bwrap, *self.program]
             return super().launch(pass_fds=[rules.fileno()])

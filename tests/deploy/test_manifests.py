@@ -205,8 +205,9 @@ def test_the_pods_run_code_a_cdp_session_and_a_login_over_tls(specs, managed, si
             assert site.posted("/") == [{"k": "opensesame"}]
             assert api.get(result["screenshot_urls"][0]).is_success
 
-            agent = agents.save(api, [block("code", "sum", code="total = 6 * 7")])
-            assert agents.complete(api, agent)["output"]["sum_output"] == {"total": 42}
+            code = "import os\ntotal, seen = 6 * 7, os.listdir('/proc/self')"
+            output = agents.complete(api, agents.save(api, [block("code", "sum", code=code)]))
+            assert output["output"]["sum_output"] == {"total": 42, "seen": ["exe"]}
 
             session = api.post("/v1/browser_sessions", json={"url": site.url}).json()
             with sync_playwright() as playwright:
@@ -218,6 +219,15 @@ def test_the_pods_run_code_a_cdp_session_and_a_login_over_tls(specs, managed, si
     finally:
         for pod in pods.values():
             pod.kill()
+
+
+@pytest.mark.parametrize(("name", "has_jail"), [("browser-worker", True), ("orchestrator", False)])
+def test_a_cdp_browser_needs_the_unmasked_proc(specs, managed, name, has_jail):
+    asking = [sys.executable, "-c", "from gofer_browser import jail; print(jail.is_possible())"]
+    pod = Pod(f"trial-{name}", specs[name][0], {}, managed.folder)
+    pod.program, pod.env["PATH"] = asking, str(cache.bin_dir())
+    assert pod.launch().process.wait(120) == 0
+    assert pod.log.read_text().strip() == str(has_jail)
 
 
 @pytest.mark.parametrize("server", ["DATABASE_URL", "NATS_URL", "TEMPORAL_ADDRESS", "S3_URL"])

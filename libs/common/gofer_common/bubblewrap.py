@@ -16,12 +16,14 @@ def around_python(
     standard = Path(sysconfig.get_path("stdlib"))
     shown = dict.fromkeys([*_LIBRARIES, str(standard.parent), str(python), *also_shown])
     installed = [each for each in (standard / "site-packages",) if each.is_dir()]
+    # A Python such as Docker's finds its library beside itself, and the loader asks this link.
+    own_path = () if "--proc" in mounts else ("--symlink", str(python), "/proc/self/exe")
     return [
         *("--unshare-all", "--unshare-user", "--uid", "65534", "--gid", "65534"),
         *("--cap-drop", "ALL", "--die-with-parent", "--new-session", "--hostname", "sandbox"),
         *("--size", str(scratch_bytes), "--tmpfs", "/tmp", "--chdir", "/tmp"),
         *(word for path in shown for word in ("--ro-bind-try", path, path)),
         *(word for path in map(str, installed) for word in ("--tmpfs", path, "--remount-ro", path)),
-        *("--dev", "/dev", "--remount-ro", "/dev", *mounts, "--remount-ro", "/"),
+        *("--dev", "/dev", "--remount-ro", "/dev", *own_path, *mounts, "--remount-ro", "/"),
         *(str(python), "-I", "-S", "-X", "utf8", "-c"),
     ]

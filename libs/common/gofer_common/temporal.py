@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 
 from temporalio.api.enums.v1 import IndexedValueType
 from temporalio.api.operatorservice.v1 import (
@@ -20,6 +21,7 @@ from temporalio.common import (
     WorkflowIDReusePolicy,
 )
 from temporalio.exceptions import WorkflowAlreadyStartedError
+from temporalio.runtime import LogForwardingConfig, LoggingConfig, Runtime, TelemetryConfig
 from temporalio.service import RPCError, RPCStatusCode, TLSConfig
 
 from gofer_common import tls
@@ -52,6 +54,14 @@ def workflow_id(org_id: str, run_id: str) -> str:
     return f"{org_id}/{run_id}"
 
 
+@cache
+def _runtime() -> Runtime:
+    """Its native core would write lines of its own form to the console, past the log."""
+    forwarding = LogForwardingConfig(logging.getLogger("temporalio"))
+    logs = LoggingConfig(LoggingConfig.default.filter, forwarding)
+    return Runtime(telemetry=TelemetryConfig(logging=logs))
+
+
 async def connect(settings: Settings) -> Client:
     api_key = settings.temporal_api_key.get_secret_value() or None
     secured: TLSConfig | bool = False
@@ -64,7 +74,9 @@ async def connect(settings: Settings) -> Client:
         )
     address, namespace = settings.temporal_address, settings.temporal_namespace
     try:
-        return await Client.connect(address, namespace=namespace, api_key=api_key, tls=secured)
+        return await Client.connect(
+            address, namespace=namespace, api_key=api_key, tls=secured, runtime=_runtime()
+        )
     except RuntimeError as error:
         raise UnavailableError(f"Temporal (GOFER_TEMPORAL_ADDRESS) refused: {error}") from None
 
