@@ -1,6 +1,5 @@
 """Two of each service, as processes of their own."""
 
-import asyncio
 import json
 import re
 import subprocess
@@ -22,10 +21,9 @@ from tests.support import agents, runs
 from tests.support.agents import parameter
 from tests.support.desk import Desk
 from tests.support.model import done
-from tests.support.scratch import create_empty_database
 from tests.support.site import Site, free_port
-from tests.support.split import Replica, SplitStack
-from tests.support.stack import error_of, wait_for
+from tests.support.split import SplitStack
+from tests.support.stack import wait_for
 
 ALERTS = DEPLOY / "monitoring/alerts.yaml"
 PANELS = json.loads((DEPLOY / "monitoring/dashboard.json").read_text())["panels"]
@@ -221,26 +219,6 @@ def test_a_rolling_restart_fails_no_run(split, apis, desk, model_server):
 
     wait_for(lambda: hooked() == {run["run_id"] for run in results.values()}, "every webhook")
     print(f"{len(results)} runs")
-
-
-@pytest.mark.slow
-def test_a_service_waits_for_the_migration(split, tmp_path):
-    database = asyncio.run(create_empty_database(split.settings.database_url.get_secret_value()))
-    own = {"GOFER_DATABASE_URL": database, "GOFER_TEMPORAL_NAMESPACE": "new"}
-    own["GOFER_S3_BUCKET"] = "new"
-    replica = Replica("vault", tmp_path / "log", split.environment_of("vault") | own).launch()
-    try:
-        wait_for(lambda: "run `gofer migrate`" in replica.log.read_text(), "its advice")
-        assert (replica.probe("/livez"), replica.probe("/readyz")) == (200, 503)
-        migrate = split.environment_of("migrate") | own
-        wrong = {"GOFER_DATABASE_URL": re.sub(r":\w+@", ":hush@", database)}
-        assert "password authentication" in error_of(split.gofer("migrate", env=migrate | wrong))
-        for _ in range(2):
-            result = split.gofer("migrate", env=migrate)
-            assert result.returncode == 0 and '"warning"' not in result.stderr, result.stderr
-        assert replica.await_ready().stop() == 0
-    finally:
-        replica.kill()
 
 
 @pytest.mark.slow

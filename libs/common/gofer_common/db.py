@@ -131,7 +131,8 @@ class Database:
         except ProgrammingError:  # there is no table yet
             return False
         except Exception as error:  # the driver's own, which never quote the password
-            raise UnavailableError(f"PostgreSQL (GOFER_DATABASE_URL) refused: {error}") from None
+            cause = getattr(error, "orig", error)
+            raise UnavailableError(f"PostgreSQL (GOFER_DATABASE_URL) refused: {cause}") from None
         return bool((found.scalar() or "") >= wanted)
 
     async def migrate(self) -> None:
