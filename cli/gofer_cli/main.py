@@ -8,6 +8,7 @@ import typer
 from gofer_cli.commands import (
     accounts,
     agent,
+    backup,
     budget,
     config,
     credentials,
@@ -50,6 +51,8 @@ app.command()(stack.down)
 app.command()(stack.status)
 app.command()(stack.logs)
 app.command()(stack.mail)
+app.command()(backup.backup)
+app.command()(backup.restore)
 app.command()(doctor.doctor)
 app.command()(serve.serve)
 app.command()(serve.migrate)

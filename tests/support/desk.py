@@ -73,12 +73,16 @@ class Desk:
 
 
 def open_pause(api, run_id):
+    return open_pauses(api, run_id)[0]
+
+
+def open_pauses(api, run_id):
     def asked():
         run = api.get(f"/v1/runs/{run_id}").json()
         assert not run["finished_at"], run["failure_reason"]
         return run["status"] == "paused" and run["pauses"]
 
-    return wait_for(asked, "a pause")[0]
+    return wait_for(asked, "a pause")
 
 
 def answer(api, run_id, pause, word, **fields):

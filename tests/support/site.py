@@ -45,7 +45,7 @@ def attachment(name, content):
 class Site:
     """`site["/path"]` or `site["POST /path"]` is HTML, a Response, or a function of the request."""
 
-    def __init__(self, tls=None):
+    def __init__(self, tls=None, port=0):
         self.routes = {}
         self.requests = []
         site = self
@@ -78,7 +78,7 @@ class Site:
             def log_message(self, *_):
                 pass
 
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self._server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
         self._server.handle_error = lambda *_: None  # a browser that hangs up is no fault
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)

@@ -35,6 +35,7 @@ def run(home: Home, port: int, background: bool) -> None:
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as cleanup:
         cleanup.enter_context(home.own())
+        home.check_format()
         api_port = cleanup.enter_context(ports.claim(port, or_free=background))
         cache.fetch()
         system.install_missing()

@@ -11,6 +11,8 @@ from typing import Any
 from gofer_cli.failure import Failure
 from gofer_cli.stack.files import locked, try_lock, write_private
 
+FORMAT = 1  # of the home's files, and of the servers' own. The tables have their migrations.
+
 
 @dataclass(frozen=True)
 class RunningStack:
@@ -31,6 +33,7 @@ class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.client_file = path / "client.json"
+        self.format_file = path / "format"
         self.data = path / "data"
         self.logs = path / "logs"
         self.locks = path / "locks"
@@ -69,6 +72,19 @@ class Home:
                 self._owner_lock.write_text(str(os.getpid()))
                 self.withdraw()
             yield
+
+    def check_format(self) -> None:
+        """Before any server opens its data. A home that names no format has the first."""
+        if not self.format_file.exists():
+            write_private(self.format_file, f"{FORMAT}\n")
+        found = self.format_file.read_text(errors="replace").strip()
+        if not found.isdecimal():
+            raise Failure(f"{self.format_file} is damaged: it should hold a number.")
+        if int(found) > FORMAT:
+            raise Failure(
+                f"A newer Gofer has written {self.path}: it has format {found}, and this one reads "
+                f"up to {FORMAT}. Upgrade Gofer, or set GOFER_HOME to another folder."
+            )
 
     def owner(self) -> int | None:
         """The id of the process that is starting, running or stopping the stack."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,13 +19,13 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.exc import DisconnectionError, ProgrammingError
-from sqlalchemy.ext.asyncio import create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
 from sqlmodel import SQLModel, col, select
 from sqlmodel.ext.asyncio.session import AsyncSession
 from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_common import tls
-from gofer_common.errors import NotFoundError, UnavailableError
+from gofer_common.errors import ConflictError, NotFoundError, UnavailableError
 from gofer_common.settings import TlsSettings
 from gofer_common.tables import Owned
 
@@ -66,6 +66,28 @@ def _connecting(url: URL, trust: TlsSettings | None) -> dict[str, Any]:
 async def lock(session: AsyncSession, name: str) -> None:
     """Wait for other transactions that hold this name, and hold it until this one ends."""
     await session.exec(select(func.pg_advisory_xact_lock(func.hashtextextended(name, 0))))
+
+
+def newest_revision() -> str:
+    return max(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+async def upgrade(connection: AsyncConnection, revision: str = "head") -> None:
+    from alembic import command, config, migration  # slow to import, and needed once
+
+    def run(connection: Connection) -> None:
+        connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
+        found = migration.MigrationContext.configure(connection).get_current_revision() or ""
+        if found > newest_revision():
+            raise ConflictError(
+                f"A newer Gofer has written this database: its tables are at revision {found}, "
+                f"and this one knows up to {newest_revision()}. Upgrade Gofer, or restore a backup."
+            )
+        alembic = config.Config(attributes={"connection": connection})
+        alembic.set_main_option("script_location", str(_MIGRATIONS))
+        command.upgrade(alembic, revision)
+
+    await connection.run_sync(run)
 
 
 class Database:
@@ -125,7 +147,6 @@ class Database:
 
     async def is_migrated(self) -> bool:
         """Newer tables count too: during an upgrade, the old version still runs on them."""
-        wanted = max(file.name[:4] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
         try:
             found = await self.execute(text("SELECT version_num FROM alembic_version"))
         except ProgrammingError:  # there is no table yet
@@ -133,20 +154,15 @@ class Database:
         except Exception as error:  # the driver's own, which never quote the password
             cause = getattr(error, "orig", error)
             raise UnavailableError(f"PostgreSQL (GOFER_DATABASE_URL) refused: {cause}") from None
-        return bool((found.scalar() or "") >= wanted)
+        return bool((found.scalar() or "") >= newest_revision())
 
     async def migrate(self) -> None:
         """Bring the tables up to date. Safe to run from several processes at once."""
-        from alembic import command, config  # slow to import, and needed once
+        async with self.atomically() as connection:
+            await upgrade(connection)
 
-        def upgrade(connection: Connection) -> None:
-            connection.execute(text("SELECT pg_advisory_xact_lock(:id)"), {"id": _MIGRATION_LOCK})
-            alembic = config.Config(attributes={"connection": connection})
-            alembic.set_main_option("script_location", str(_MIGRATIONS))
-            command.upgrade(alembic, "head")
-
-        async with self._transactional.begin() as connection:
-            await connection.run_sync(upgrade)
+    def atomically(self) -> AbstractAsyncContextManager[AsyncConnection]:
+        return self._transactional.begin()
 
     async def close(self) -> None:
         await asyncio.shield(self.engine.dispose())

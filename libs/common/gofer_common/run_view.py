@@ -220,7 +220,7 @@ async def pauses(platform: Platform, run: Run, only_open: bool = False) -> list[
     """Oldest first."""
     query = (
         select(Pause, col(BlockRun.label))
-        .join(BlockRun, col(BlockRun.id) == Pause.block_run_id)
+        .outerjoin(BlockRun, col(BlockRun.id) == Pause.block_run_id)
         .where(col(Pause.org_id) == run.org_id, col(Pause.run_id) == run.id)
         .order_by(col(Pause.created_at))
     )
@@ -231,7 +231,7 @@ async def pauses(platform: Platform, run: Run, only_open: bool = False) -> list[
         pause = Pause(**row)
         url = links.pause_url(platform.settings, pause) if pause.answer is None else None
         live = await live_url(platform, pause) if url else None
-        label = row["label"]
+        label = row["label"] or run.id
         views.append(PauseView(pause_id=pause.id, block_label=label, url=url, live_url=live, **row))
     return views
 

@@ -97,11 +97,19 @@ class Store:
 
     async def write(self, key: str, content: bytes) -> None:
         """For what is no artifact, and so has no row."""
+        await self.write_from(key, io.BytesIO(content), len(content))
+
+    async def write_from(self, key: str, file: IO[bytes], size: int) -> None:
         put = self._client.put_object
-        await asyncio.to_thread(put, self.bucket, key, io.BytesIO(content), len(content))
+        await asyncio.to_thread(put, self.bucket, key, cast(BinaryIO, file), size)
 
     async def delete(self, key: str) -> None:
         await asyncio.to_thread(self._client.remove_object, self.bucket, key)
+
+    async def keys(self) -> AsyncIterator[str]:
+        listed = self._client.list_objects(self.bucket, recursive=True)
+        while found := await asyncio.to_thread(next, listed, None):
+            yield found.object_name or ""
 
     async def delete_all(self, prefix: str) -> None:
         def remove() -> None:

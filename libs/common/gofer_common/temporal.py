@@ -13,7 +13,7 @@ from temporalio.api.operatorservice.v1 import (
     ListSearchAttributesRequest,
 )
 from temporalio.api.workflowservice.v1 import DescribeNamespaceRequest, RegisterNamespaceRequest
-from temporalio.client import Client
+from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.common import (
     SearchAttributeKey,
     SearchAttributePair,
@@ -144,6 +144,17 @@ async def _start(client: Client, run: Run, attributes: TypedSearchAttributes | N
             id_reuse_policy=WorkflowIDReusePolicy.REJECT_DUPLICATE,
             search_attributes=attributes,
         )
+
+
+async def status_of(client: Client, run: Run) -> WorkflowExecutionStatus | None:
+    """None if Temporal has no workflow for it."""
+    try:
+        handle = client.get_workflow_handle(workflow_id(run.org_id, run.id))
+        return (await handle.describe(rpc_timeout=_SIGNAL_TIMEOUT)).status
+    except RPCError as error:
+        if error.status != RPCStatusCode.NOT_FOUND:
+            raise
+        return None
 
 
 async def wake(client: Client, waiting_workflow_id: str) -> None:

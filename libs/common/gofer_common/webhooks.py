@@ -45,6 +45,11 @@ class Delivery:
         return self.attempt.error
 
     @property
+    def reached_out(self) -> bool:
+        """If not, it failed within Gofer, which is no fault of the receiver's."""
+        return bool(self.headers)
+
+    @property
     def ok(self) -> bool:
         return self.error is None
 

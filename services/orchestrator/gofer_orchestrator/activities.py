@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import AbstractContextManager, asynccontextmanager
+from datetime import timedelta
 
 from temporalio import activity
 from temporalio.client import Client
@@ -26,7 +27,7 @@ _HEARTBEAT_S = 0.25
 
 
 @asynccontextmanager
-async def _heartbeating() -> AsyncIterator[None]:
+async def heartbeating() -> AsyncIterator[None]:
     """Heartbeats show that this attempt lives, and are how a cancellation reaches it."""
 
     async def beat() -> None:
@@ -41,9 +42,9 @@ async def _heartbeating() -> AsyncIterator[None]:
         beating.cancel()
 
 
-def try_again(message: str) -> ApplicationError:
+def try_again(message: str, after: timedelta | None = None) -> ApplicationError:
     """An expected failure, which Temporal retries without logging a traceback."""
-    return ApplicationError(message, category=ApplicationErrorCategory.BENIGN)
+    return ApplicationError(message, category=ApplicationErrorCategory.BENIGN, next_retry_delay=after)
 
 
 class Activities:
@@ -70,7 +71,7 @@ class Activities:
     async def run_block(self, call: BlockCall) -> BlockAnswer:
         with self._span("run_block", call.ref, logging.DEBUG, label=call.label):
             try:
-                async with _heartbeating():
+                async with heartbeating():
                     return await self._runner.run(call)
             except GoferError as error:
                 raise try_again(str(error)) from None
@@ -78,7 +79,7 @@ class Activities:
     @activity.defn
     async def copilot_step(self, ref: TurnRef) -> float | None:
         try:
-            async with _heartbeating():
+            async with heartbeating():
                 return await step.take(self._platform, self._client, ref)
         except GoferError as error:
             raise try_again(str(error)) from None
@@ -97,11 +98,3 @@ class Activities:
         with self._span("finish_run", ref):
             run = await ending.finish(self._platform, self._client, ref, failure)
             return bool(run.webhook_url)
-
-    @activity.defn
-    async def deliver_webhook(self, ref: RunRef) -> None:
-        with self._span("deliver_webhook", ref):
-            run = await self._platform.db.get(Run, ref.org_id, ref.run_id, "run")
-            delivery = await webhooks.deliver(self._platform, run, run.webhook_url or "")
-            if delivery.retryable:
-                raise try_again(delivery.error or "")

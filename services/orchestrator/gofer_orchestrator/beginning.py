@@ -15,13 +15,17 @@ from gofer_common.events import Event
 from gofer_common.platform import Platform
 from gofer_common.tables import Run, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator import kept_sessions, measuring, rerun, templates
+from gofer_orchestrator import kept_sessions, measuring, rerun, templates, waiting
 from gofer_orchestrator.program import Program
 from gofer_orchestrator.walk import Node, Plan
 
 
 async def begin(platform: Platform, ref: RunRef) -> Plan | None:
     run = await platform.db.get(Run, ref.org_id, ref.run_id, "run")
+    if run.status == "paused":
+        if await waiting.is_held(platform, run):
+            return None
+        run = await platform.db.get(Run, ref.org_id, ref.run_id, "run")
     spec = RunSpec.model_validate(run.spec)
     definition = spec.agent.workflow_definition
     program = Program(definition)

@@ -108,6 +108,7 @@ async def _record_end(db: Database, run: Run, **final: Any) -> bool:
             update(Run)
             .where(col(Run.id) == run.id, col(Run.finished_at).is_(None))
             .values(**final, retry_pending=False, finished_at=now(), modified_at=now())
+            .values(webhook_due_at=now() if run.webhook_url else None)
         )
         if ended.rowcount:
             await session.exec(budgets.add_to_today(run.org_id, runs=1, run_seconds=seconds))

@@ -14,7 +14,7 @@ from gofer_common import queueing, quotas, temporal
 from gofer_common.contracts import copilot
 from gofer_common.platform import Platform
 from gofer_common.tables import Conversation, Run, now
-from gofer_orchestrator import browser_line, ending, retention, sweeping
+from gofer_orchestrator import announcing, browser_line, ending, retention, sweeping
 from gofer_orchestrator.schedules import alarms
 from gofer_orchestrator.walk import Failure
 
@@ -28,6 +28,7 @@ async def keep_reconciling(platform: Platform, client: Client) -> None:
     await asyncio.gather(
         _repeat("Runs", lambda _: _reconcile_runs(platform, client)),
         _repeat("Schedules", lambda thorough: alarms.reconcile(platform.db, client, thorough)),
+        _repeat("Webhooks", lambda _: announcing.reconcile(platform.db, client)),
         _repeat("Conversations", lambda _: _start_turns(platform, client)),
         _repeat("Deleted organizations", lambda _: retention.erase_organizations(platform, client)),
         _repeat("Browsers", lambda _: browser_line.usher(platform.db, client), browser_line.IDLE_S),
@@ -71,16 +72,11 @@ async def _reconcile_runs(platform: Platform, client: Client) -> None:
 
 
 async def _reconcile(platform: Platform, client: Client, run: Run) -> None:
-    handle = client.get_workflow_handle(temporal.workflow_id(run.org_id, run.id))
-    try:
-        status = (await handle.describe()).status
-    except RPCError as error:
-        if error.status != RPCStatusCode.NOT_FOUND:
-            raise
+    status = await temporal.status_of(client, run)
+    if status is None:
         await temporal.start_run(client, run)
-        return
-    if status != WorkflowExecutionStatus.RUNNING:
+    elif status != WorkflowExecutionStatus.RUNNING:
         ended = Failure("failed", reason="The run's workflow was ended from outside Gofer.")
         await ending.finish(platform, client, temporal.RunRef(run.org_id, run.id), ended)
     elif run.cancel_requested_at:
-        await handle.cancel()
+        await client.get_workflow_handle(temporal.workflow_id(run.org_id, run.id)).cancel()

@@ -15,7 +15,7 @@ from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.measuring import keep_counting
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.sandbox.jail import Jails
-from gofer_orchestrator.schedules.announcing import Announcer, AnnounceWorkflow
+from gofer_orchestrator.announcing import Announcer, AnnounceFiringWorkflow, AnnounceRunWorkflow
 from gofer_orchestrator.schedules.firing import FireWorkflow, Firings
 from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
@@ -28,7 +28,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
-        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow, AnnounceWorkflow, CopilotWorkflow],
+        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow, AnnounceFiringWorkflow, AnnounceRunWorkflow, CopilotWorkflow],
         activities=[
             activities.begin_run,
             activities.run_block,
@@ -36,7 +36,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             activities.close_browser,
             activities.plan_retry,
             activities.finish_run,
-            activities.deliver_webhook,
+            Announcer(platform).deliver_webhook,
             Firings(platform, client).fire,
             Announcer(platform).announce_firing,
         ],

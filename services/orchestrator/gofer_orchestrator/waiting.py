@@ -8,6 +8,7 @@ from typing import Literal
 from sqlmodel import col, exists, update
 from temporalio import activity
 
+from gofer_common import restored
 from gofer_common.db import owned
 from gofer_common.events import Event
 from gofer_common.ids import new_id
@@ -59,13 +60,31 @@ async def ask_person(
         await while_open(pause)
         pause = await db.get(Pause, org_id, pause.id, "pause")
     if pause.answer is None:
-        await _set_status(platform, block_run, "paused")
+        await _set_status(platform, block_run.org_id, block_run.run_id, "paused")
         wait_until(pause.expires_at)
         unanswered = update(Pause).where(col(Pause.id) == pause.id, col(Pause.answer).is_(None))
         await db.execute(unanswered.values(answer="timeout", answered_at=now()))
         pause = await db.get(Pause, org_id, pause.id, "pause")
-    await _set_status(platform, block_run, "running")
+    await _set_status(platform, block_run.org_id, block_run.run_id, "running")
     return pause
+
+
+async def is_held(platform: Platform, run: Run) -> bool:
+    """Whether a restored run must wait on. Unless a person lets it go on, it is canceled."""
+    if run.cancel_requested_at:
+        return False
+    db = platform.db
+    holds = await db.all(owned(Pause, run.org_id).where(Pause.run_id == run.id, restored.IS_HOLD))
+    if any(hold.answer is None and hold.expires_at > now() for hold in holds):
+        return True
+    mine = update(Run).where(col(Run.id) == run.id)
+    if any(hold.answer != "no" for hold in holds):
+        await db.execute(mine.values(cancel_requested_at=now()))
+    elif not run.started_at:
+        await db.execute(mine.values(status="queued"))
+    else:
+        await _set_status(platform, run.org_id, run.id, "running")
+    return False
 
 
 async def _open(platform: Platform, block_run: BlockRun, question: Question) -> Pause:
@@ -90,14 +109,14 @@ async def _open(platform: Platform, block_run: BlockRun, question: Question) -> 
         label=block_run.label,
         pause_id=pause.id,
     )
-    await _set_status(platform, block_run, "paused")
+    await _set_status(platform, block_run.org_id, block_run.run_id, "paused")
     await platform.announce(pause.org_id, event)
     return pause
 
 
-async def _set_status(platform: Platform, block_run: BlockRun, status: str) -> None:
+async def _set_status(platform: Platform, org_id: str, run_id: str, status: str) -> None:
     """A run is paused while any question is open. Its deadline moves on by that long."""
-    change = update(Run).where(col(Run.id) == block_run.run_id)
+    change = update(Run).where(col(Run.id) == run_id)
     if status == "paused":
         change = change.where(col(Run.status) == "running")
     else:
@@ -109,5 +128,5 @@ async def _set_status(platform: Platform, block_run: BlockRun, status: str) -> N
         change.values(status=status, modified_at=now()).returning(col(Run.id))
     )
     if changed.first():
-        event = Event(type="status", run_id=block_run.run_id, status=status)
-        await platform.announce(block_run.org_id, event)
+        event = Event(type="status", run_id=run_id, status=status)
+        await platform.announce(org_id, event)

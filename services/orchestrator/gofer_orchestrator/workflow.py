@@ -27,6 +27,11 @@ _BUGS = ["AssertionError", "AttributeError", "KeyError", "TypeError", "Validatio
 _RETRIES = RetryPolicy(timedelta(seconds=0.5), 2, timedelta(seconds=4), 32, _BUGS)
 # 2, 8 and 32 seconds, 2, 9 and 34 minutes, and then hourly: 12 attempts in some 6 hours.
 WEBHOOK_RETRIES = RetryPolicy(timedelta(seconds=2), 4, timedelta(hours=1), 12)
+_HEARTBEAT = timedelta(seconds=8)
+WEBHOOK_OPTIONS: dict[str, Any] = {
+    "start_to_close_timeout": timedelta(minutes=1),
+    "heartbeat_timeout": _HEARTBEAT,
+}
 _PATIENT = RetryPolicy(maximum_interval=timedelta(seconds=5), non_retryable_error_types=_BUGS)
 _BLOCK_TIME = timedelta(hours=9)  # the run's own deadline comes first
 _STEPS_PER_HISTORY = 200
@@ -84,7 +89,7 @@ class Walker:
             "retry_policy": _RETRIES,
         }
         if not quick:
-            options["heartbeat_timeout"] = timedelta(seconds=8)
+            options["heartbeat_timeout"] = _HEARTBEAT
         execute = workflow.execute_local_activity if quick else workflow.execute_activity
         try:
             answer: BlockAnswer = await execute("run_block", call, **options)
@@ -248,7 +253,7 @@ class RunWorkflow(Walker):
     async def _pause_for_retry(self, ref: RunRef, failure: Failure) -> bool:
         retry: Retry | None = await _local("plan_retry", ref, failure, result_type=Retry | None)
         if retry and retry.webhook:
-            await _deliver_webhook(ref, RetryPolicy(maximum_attempts=3))
+            await deliver_webhook(ref, RetryPolicy(maximum_attempts=3))
         if retry and retry.delay_s:
             await workflow.sleep(retry.delay_s)
         return retry is not None
@@ -266,17 +271,12 @@ async def _local(name: str, *args: Any, result_type: Any = None) -> Any:
 
 async def _end(ref: RunRef, failure: Failure | None) -> None:
     if await _local("finish_run", ref, failure):
-        await _deliver_webhook(ref, WEBHOOK_RETRIES)
+        await deliver_webhook(ref, WEBHOOK_RETRIES)
 
 
-async def _deliver_webhook(ref: RunRef, retries: RetryPolicy) -> None:
+async def deliver_webhook(ref: RunRef, retries: RetryPolicy) -> None:
     try:
-        await workflow.execute_activity(
-            "deliver_webhook",
-            ref,
-            start_to_close_timeout=timedelta(minutes=1),
-            retry_policy=retries,
-        )
+        await workflow.execute_activity("deliver_webhook", ref, retry_policy=retries, **WEBHOOK_OPTIONS)
     except ActivityError as error:
         if is_cancelled_exception(error):
             raise asyncio.CancelledError from None

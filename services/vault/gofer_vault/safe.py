@@ -72,16 +72,39 @@ class Safe:
             found += await self.names(org_id, kind, name) if key.endswith("/") else [name]
         return found
 
+    async def everything(self, folder: str = "") -> dict[str, dict[str, str]]:
+        """Every organization's secrets by path, for a backup."""
+        found = {}
+        with suppress(NotFoundError):  # it is empty
+            for key in (await self._at(self._kv.list_secrets, folder))["data"]["keys"]:
+                if key.endswith("/"):
+                    found |= await self.everything(folder + key)
+                    continue
+                with suppress(NotFoundError):  # deleted meanwhile
+                    found[folder + key] = await self.read_all(ref_of(folder + key))
+        return found
+
     def close(self) -> None:
         self.login.client.adapter.close()
 
     async def _call(self, method: Callable[..., Any], ref: SecretRef, **options: Any) -> Any:
-        call = partial(method, _path(ref), mount_point=MOUNT, **options)
+        try:
+            return await self._at(method, _path(ref), **options)
+        except NotFoundError:
+            raise NotFoundError(f"Vault holds no {ref.kind} {ref.name}.") from None
+
+    async def _at(self, method: Callable[..., Any], path: str, **options: Any) -> Any:
+        call = partial(method, path, mount_point=MOUNT, **options)
         with explained(self._url, self.login.credential):
             try:
                 return await asyncio.to_thread(self.login.signed_in, call)
             except exceptions.InvalidPath:
-                raise NotFoundError(f"Vault holds no {ref.kind} {ref.name}.") from None
+                raise NotFoundError from None
+
+
+def ref_of(path: str) -> SecretRef:
+    org_id, kind, *name = path.split("/")
+    return SecretRef.model_validate({"org_id": org_id, "kind": kind, "name": "/".join(name)})
 
 
 def _path(ref: SecretRef) -> str:

@@ -3,12 +3,17 @@
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import JSON, DateTime, Dialect, Text, TypeDecorator
+from sqlalchemy import JSON, DateTime, Dialect, Index, Text, TypeDecorator, text
 from sqlmodel import Field, SQLModel
 
 
 def now() -> datetime:
     return datetime.now(UTC)
+
+
+def owing_webhooks(table: str) -> Index:
+    owed = text("webhook_due_at IS NOT NULL")
+    return Index(f"{table}_owing_webhooks", "webhook_due_at", postgresql_where=owed)
 
 
 class Prose(TypeDecorator[str]):

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import JSON, BigInteger, Index, text
 from sqlmodel import Field
 
-from gofer_common.tables.base import Moment, Owned, Prose, Searched, now
+from gofer_common.tables.base import Moment, Owned, Prose, Searched, now, owing_webhooks
 
 HAS_ERRORS = "errors::text <> '[]'"
 _SEARCHED_CHARACTERS = 10_000
@@ -25,6 +25,7 @@ class Run(Owned, table=True):
             postgresql_where=text("idempotency_key IS NOT NULL"),
         ),
         Index("runs_by_org", "org_id", "id"),
+        owing_webhooks("runs"),
         Index("runs_by_time", "org_id", "created_at", "id"),
         Index("runs_by_agent", "agent_id", "created_at", "id"),
         Index("runs_by_status", "org_id", "status", "created_at", "id"),
@@ -86,6 +87,7 @@ class Run(Owned, table=True):
     deadline: datetime | None = Field(default=None, sa_type=Moment)  # moves on while paused
     cancel_requested_at: datetime | None = Field(default=None, sa_type=Moment)
     finished_at: datetime | None = Field(default=None, sa_type=Moment)
+    webhook_due_at: datetime | None = Field(default=None, sa_type=Moment)  # while it is owed
 
     def model_post_init(self, _: Any) -> None:
         if not self.searched:
@@ -132,7 +134,10 @@ class Pause(OfRun, table=True):
 
     __tablename__ = "pauses"
 
-    block_run_id: str = Field(foreign_key="block_runs.id", ondelete="CASCADE", index=True)
+    # None for a question about the whole run: see `restored`.
+    block_run_id: str | None = Field(
+        default=None, foreign_key="block_runs.id", ondelete="CASCADE", index=True
+    )
     workflow_id: str  # woken by the answer
     kind: str  # "approval" or "unknown_action"
     action_id: str | None = None

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import JSON, Index
 from sqlmodel import Field
 
-from gofer_common.tables.base import Moment, Owned, Prose, now
+from gofer_common.tables.base import Moment, Owned, Prose, now, owing_webhooks
 
 
 class Schedule(Owned, table=True):
@@ -38,9 +38,11 @@ class Schedule(Owned, table=True):
 
 class Firing(Owned, table=True):
     __tablename__ = "firings"
+    __table_args__ = (owing_webhooks("firings"),)
 
     schedule_id: str = Field(foreign_key="schedules.id", ondelete="CASCADE", index=True)
     due_at: datetime = Field(sa_type=Moment)
     outcome: str  # "started", "skipped", "missed" or "failed"
     reason: str | None = Field(default=None, sa_type=Prose)
     run_id: str | None = None
+    webhook_due_at: datetime | None = Field(default=None, sa_type=Moment)  # while it is owed

@@ -16,7 +16,7 @@ from gofer_common.errors import GoferError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import Firing, Run, Schedule, now
-from gofer_orchestrator.schedules import announcing
+from gofer_orchestrator import announcing
 
 CATCH_UP = timedelta(hours=24)
 _CLOCK_SKEW = timedelta(seconds=1)
@@ -66,7 +66,7 @@ class Firings:
         if run:
             await queueing.advance(self.platform.db, self.client, run.org_id)
         elif firings[-1].outcome == "failed":
-            await announcing.start(self.client, firings[-1])
+            await announcing.of_firing(self.client, firings[-1])
 
     async def _prepare(self, row: Schedule, due_at: datetime) -> tuple[Firing, Run | None]:
         run_id = _run_id(row, due_at)
@@ -122,6 +122,7 @@ def _firing(row: Schedule, due_at: datetime, outcome: str, reason: str | None) -
         due_at=due_at,
         outcome=outcome,
         reason=reason,
+        webhook_due_at=now() if outcome == "failed" else None,
     )
 
 

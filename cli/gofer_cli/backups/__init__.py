@@ -1,0 +1,1 @@
+"""`gofer backup` and `gofer restore`."""
