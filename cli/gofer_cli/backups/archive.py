@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, cast
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
@@ -56,9 +56,10 @@ class Writer:
 def writing(path: Path, recipient: encryption.Recipient | None) -> Iterator[Writer]:
     """The file has mode 0600, and appears whole or not at all."""
     with ExitStack() as stack:
-        draft = tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False)
+        draft = stack.enter_context(
+            tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False)
+        )
         stack.callback(Path(draft.name).unlink, missing_ok=True)
-        stack.enter_context(draft)
         plain = stack.enter_context(tempfile.TemporaryFile()) if recipient else draft
         with zipfile.ZipFile(plain, "w", zipfile.ZIP_DEFLATED) as archive:
             yield Writer(archive)
@@ -133,4 +134,4 @@ def _newer(path: Path, found: str, known: object) -> Invalid:
 
 def _digest(archive: zipfile.ZipFile, name: str) -> str:
     with archive.open(name) as member:
-        return hashlib.file_digest(member, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(zipfile.ZipExtFile, member), "sha256").hexdigest()

@@ -1,4 +1,4 @@
-"""Encrypting a backup with age, to a public key, so that the machine that makes it can't read it."""
+"""Encrypting a backup with age, to a public key: making one needs no secret."""
 
 from pathlib import Path
 from typing import IO, Any, NewType

@@ -44,7 +44,9 @@ def restore(path: Path, on_servers: bool, identity: Path | None, replace: bool, 
     if settings.link_secret.get_secret_value() != keys["link_secret"]:
         notice("GOFER_LINK_SECRET is not the backup's, so earlier links no longer open.")
     if settings.s3_bucket != manifest.bucket:
-        notice(f"The bucket was {manifest.bucket}: an input that names s3://{manifest.bucket} fails.")
+        notice(
+            f"The bucket was {manifest.bucket}: an input that names s3://{manifest.bucket} fails."
+        )
     _report(manifest.taken_at, held)
 
 

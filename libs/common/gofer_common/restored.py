@@ -74,7 +74,9 @@ async def _hold_runs(connection: AsyncConnection, taken_at: datetime) -> list[st
     await connection.execute(
         update(Run)
         .where(wanted, col(Run.status) != "paused")
-        .values(status="paused", modified_at=now(), admitted_at=func.coalesce(Run.admitted_at, now()))
+        .values(
+            status="paused", modified_at=now(), admitted_at=func.coalesce(Run.admitted_at, now())
+        )
     )
     is_asked = exists().where(col(Pause.run_id) == Run.id, IS_HOLD, _UNANSWERED)
     found = select(col(Run.org_id), col(Run.id), is_asked.label("is_asked")).where(wanted)

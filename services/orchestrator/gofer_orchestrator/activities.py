@@ -10,11 +10,10 @@ from temporalio import activity
 from temporalio.client import Client
 from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 
-from gofer_common import queueing, webhooks
+from gofer_common import queueing
 from gofer_common.contracts.copilot import TurnRef
 from gofer_common.errors import GoferError
 from gofer_common.platform import Platform
-from gofer_common.tables import Run
 from gofer_common.temporal import RunRef
 from gofer_orchestrator import beginning, ending, sessions
 from gofer_orchestrator.copilot import step
@@ -44,7 +43,9 @@ async def heartbeating() -> AsyncIterator[None]:
 
 def try_again(message: str, after: timedelta | None = None) -> ApplicationError:
     """An expected failure, which Temporal retries without logging a traceback."""
-    return ApplicationError(message, category=ApplicationErrorCategory.BENIGN, next_retry_delay=after)
+    return ApplicationError(
+        message, category=ApplicationErrorCategory.BENIGN, next_retry_delay=after
+    )
 
 
 class Activities:

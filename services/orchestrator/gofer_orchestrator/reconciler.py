@@ -8,7 +8,6 @@ from time import monotonic
 
 from sqlmodel import col, select
 from temporalio.client import Client, WorkflowExecutionStatus
-from temporalio.service import RPCError, RPCStatusCode
 
 from gofer_common import queueing, quotas, temporal
 from gofer_common.contracts import copilot

@@ -10,12 +10,12 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from gofer_common import temporal
 from gofer_common.platform import Platform
 from gofer_orchestrator.activities import Activities
+from gofer_orchestrator.announcing import AnnounceFiringWorkflow, Announcer, AnnounceRunWorkflow
 from gofer_orchestrator.copilot.workflow import CopilotWorkflow
 from gofer_orchestrator.definitions.service import serve as serve_checks
 from gofer_orchestrator.measuring import keep_counting
 from gofer_orchestrator.reconciler import keep_reconciling
 from gofer_orchestrator.sandbox.jail import Jails
-from gofer_orchestrator.announcing import Announcer, AnnounceFiringWorkflow, AnnounceRunWorkflow
 from gofer_orchestrator.schedules.firing import FireWorkflow, Firings
 from gofer_orchestrator.workflow import ItemWorkflow, RunWorkflow
 
@@ -28,7 +28,14 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     worker = Worker(
         client,
         task_queue=temporal.TASK_QUEUE,
-        workflows=[RunWorkflow, ItemWorkflow, FireWorkflow, AnnounceFiringWorkflow, AnnounceRunWorkflow, CopilotWorkflow],
+        workflows=[
+            RunWorkflow,
+            ItemWorkflow,
+            FireWorkflow,
+            AnnounceFiringWorkflow,
+            AnnounceRunWorkflow,
+            CopilotWorkflow,
+        ],
         activities=[
             activities.begin_run,
             activities.run_block,

@@ -276,7 +276,9 @@ async def _end(ref: RunRef, failure: Failure | None) -> None:
 
 async def deliver_webhook(ref: RunRef, retries: RetryPolicy) -> None:
     try:
-        await workflow.execute_activity("deliver_webhook", ref, retry_policy=retries, **WEBHOOK_OPTIONS)
+        await workflow.execute_activity(
+            "deliver_webhook", ref, retry_policy=retries, **WEBHOOK_OPTIONS
+        )
     except ActivityError as error:
         if is_cancelled_exception(error):
             raise asyncio.CancelledError from None

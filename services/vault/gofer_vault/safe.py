@@ -74,7 +74,7 @@ class Safe:
 
     async def everything(self, folder: str = "") -> dict[str, dict[str, str]]:
         """Every organization's secrets by path, for a backup."""
-        found = {}
+        found: dict[str, dict[str, str]] = {}
         with suppress(NotFoundError):  # it is empty
             for key in (await self._at(self._kv.list_secrets, folder))["data"]["keys"]:
                 if key.endswith("/"):

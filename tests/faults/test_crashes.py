@@ -1,30 +1,27 @@
-"""Parts of Gofer are killed while it submits to a site that counts."""
+"""Parts of Gofer are killed, paused and disconnected while it submits to a site that counts."""
 
-import random
-import re
+import json
+import os
 import threading
-import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing
 
-import httpx
 import pytest
 
-from gofer_cli.hosting import SERVICES
+from tests.faults.chaos import Chaos, plan
+from tests.faults.customers import Customers, truth_about
+from tests.faults.links import LinkedStack
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.desk import answer, open_pause
 from tests.support.model import done
-from tests.support.split import SplitStack
 from tests.support.stack import wait_for
-
-SERVERS = [f"server:{name}" for name in ("postgres", "temporal", "nats", "minio", "vault")]
 
 
 @pytest.fixture(scope="module")
 def split(tmp_path_factory, model_server):
     env = {"GOFER_MODEL": "scripted", "GOFER_MODEL_BASE_URL": model_server.url}
-    with SplitStack(tmp_path_factory.mktemp("split") / "home", env) as stack:
+    with LinkedStack(tmp_path_factory.mktemp("split") / "home", env) as stack:
         yield stack
 
 
@@ -94,41 +91,45 @@ def test_a_filled_form_survives_a_lost_browser_during_an_approval(split, api, de
     assert (runs.wait(api, run_id)["status"], desk.orders) == ("completed", ["a"])
 
 
-@pytest.mark.timeout(1800)
-@pytest.mark.parametrize(
-    ("count", "victims"),
-    [
-        (20, ["everything"]),
-        pytest.param(
-            200, ["everything", *SERVICES, "chromium"] * 3 + SERVERS, marks=pytest.mark.slow
-        ),
-    ],
-)
-def test_kills_at_random_points_never_double_a_submit(split, api, desk, count, victims):
-    rng = random.Random(count)
-    items = [f"item{n}" for n in range(count)]
-    kills = dict(zip(rng.sample(range(1, count - 1), len(victims)), victims, strict=True))
+def test_a_run_outlives_a_kill_of_everything(split, api, desk):
+    items = [f"item{n}" for n in range(6)]
     run_id = start_orders(api, desk, items)
-    asked = 0
+    wait_for(lambda: len(desk.orders) >= 3, "three orders")
+    split.restart("everything")
 
     def look():
-        """Answer as a person who checks the site would. Returns the run once it is over."""
-        nonlocal asked
-        with suppress(httpx.HTTPError):
-            run = api.get(f"/v1/runs/{run_id}").raise_for_status().json()
-            for pause in run["pauses"]:
-                received = desk.notes if "/note" in pause["question"] else desk.orders
-                happened = re.search('the item "(.*?)"', pause["question"])[1] in received
-                answer(api, run_id, pause, "yes" if happened else "no")
-                asked += 1
-            return run["finished_at"] and run
+        run = api.get(f"/v1/runs/{run_id}").json()
+        for pause in run["pauses"]:
+            answer(api, run_id, pause, truth_about(desk, pause))
+        return run["finished_at"] and run
 
-    for point, victim in sorted(kills.items()):
-        wait_for(lambda point=point: len(desk.orders) >= point or look(), f"item {point}", 180)
-        time.sleep(rng.uniform(0, 0.4))
-        split.restart(victim)
-    result = wait_for(look, "the end", 300)
+    result = wait_for(look, "the end", 200)
     assert result["status"] == "completed", result["failure_reason"]
-    assert Counter(desk.orders) == Counter(desk.notes) == Counter(items)
-    assert asked <= len(victims)
-    print(f"{len(victims)} kills, {asked} questions")
+    assert desk.orders == desk.notes == items
+
+
+@pytest.mark.timeout(2400)
+@pytest.mark.parametrize(
+    ("count", "long_share"), [(8, 0), pytest.param(200, 0.1, marks=pytest.mark.slow)]
+)
+def test_chaos_loses_no_run_and_doubles_no_submit(split, api, desk, new_site, count, long_share):
+    seed = int(os.environ.get("CHAOS_SEED", "1"))
+    site_link = split.link_to(desk.site.port)
+    desk.site.url = f"http://127.0.0.1:{site_link.port}"
+    faults, chaos = plan(seed, count, long_share), Chaos(split, site_link)
+    ponders_s = max(fault.lasts_s for fault in faults) + 2
+    customers = Customers(split, desk, new_site(), f"chaos{count}", ponders_s)
+    with closing(site_link), customers.at_work(settles_s=240):
+        wait_for(lambda: desk.orders, "the first order")
+        chaos.inflict(faults)
+    kinds = Counter(fault.kind for fault in chaos.done)
+    report = {"seed": seed, "faults": kinds} | customers.report()
+    print(json.dumps(report, indent=1))
+
+    assert customers.doubled() == []
+    assert [job for job in customers.jobs if not job.run] == []
+    assert customers.unannounced() == []
+    assert customers.unrecorded() == set()
+    for customer in customers.all:  # a request that was sent again made no second run
+        assert customer.listed() == {job.run_id for job in customer.jobs}
+    assert all(replica.probe("/readyz") == 200 for replica in split.everyone)
