@@ -14,6 +14,7 @@ import httpx
 from tests.support import agents
 from tests.support.agents import block, parameter
 
+_LOOPS = ("loop", "parallel", "http")
 _OPEN_RUNS = 2  # for each organization
 
 
@@ -36,7 +37,7 @@ class Customer:
             kind: agents.save(
                 self.api,
                 _blocks(desk, kind),
-                [parameter("items", "json")],
+                [parameter("items", "json") if kind in _LOOPS else parameter("item")],
                 webhook_callback_url=hook,
             )
             for kind in kinds
@@ -48,17 +49,18 @@ class Customer:
 
     def listed(self):
         found = set()
-        for page in count(1):
+        for page in range(1, len(self.jobs) + 1):
             if not (
                 runs := _json(self.api.get("/v1/runs", params={"page": page, "page_size": 100}))
             ):
-                return found
+                break
             found |= {run["run_id"] for run in runs}
+        return found
 
     def take_turn(self, wants_more, ponders_s):
         if wants_more and len(self.open_jobs) < _OPEN_RUNS:
             kind = next(self._kinds)
-            size = 2 if kind in ("loop", "parallel", "http") else 1
+            size = 2 if kind in _LOOPS else 1
             self.jobs.append(Job(kind, [f"{self.name}-{next(self._numbers)}" for _ in range(size)]))
         for job in self.open_jobs:
             with suppress(httpx.TransportError, _AwayError):
@@ -66,7 +68,8 @@ class Customer:
 
     def _submit(self, job):
         """With the same key until it is answered, as the SDK does."""
-        body = {"agent_id": self._agents[job.kind], "parameters": {"items": job.items}}
+        inputs = {"items": job.items} if job.kind in _LOOPS else {"item": job.items[0]}
+        body = {"agent_id": self._agents[job.kind], "parameters": inputs}
         body["disable_cache"] = job.kind == "live"
         headers = {"idempotency-key": job.items[0]}
         job.run_id = _json(self.api.post("/v1/run/agents", json=body, headers=headers))["run_id"]
@@ -103,7 +106,7 @@ def _json(response):
 
 def _blocks(desk, kind):
     if kind in ("live", "replayed"):
-        return [desk.enter(), desk.order("{{ items[0] }}")]
+        return [desk.enter(), desk.order("{{ item }}")]
     note = desk.note("note", "{{ current_value }}")
     body = {"http": [note], "loop": [desk.order(), note], "parallel": [desk.order()]}[kind]
     each = block("for_loop", "each", loop_variable_reference="items", loop_blocks=body)

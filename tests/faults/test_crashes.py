@@ -112,7 +112,11 @@ def test_a_run_outlives_a_kill_of_everything(split, api, desk):
 @pytest.mark.parametrize(
     ("count", "long_share"), [(8, 0), pytest.param(200, 0.1, marks=pytest.mark.slow)]
 )
-def test_chaos_loses_no_run_and_doubles_no_submit(split, api, desk, new_site, count, long_share):
+def test_chaos_loses_no_run_and_doubles_no_submit(
+    split, model_server, desk, new_site, count, long_share
+):
+    model_server.reset()
+    model_server.brain = desk.tracing_brain
     seed = int(os.environ.get("CHAOS_SEED", "1"))
     site_link = split.link_to(desk.site.port)
     desk.site.url = f"http://127.0.0.1:{site_link.port}"

@@ -56,6 +56,11 @@ class Desk:
             return done(f"Order for {item} was placed")
         return [view.do("fill", "Item", text=item), view.do("click", "Order")]
 
+    def tracing_brain(self, view):
+        """It says which input the item came from, so that its routine serves other items."""
+        source = {"from": "current_value" if "current_value" in view.text else "item"}
+        return [each | source if each["do"] == "fill" else each for each in self.brain(view)]
+
     def _form(self, request):
         if "pass=ok" not in request.headers.get("cookie", ""):
             return "Please sign in"

@@ -12,7 +12,7 @@ from tests.support import agents
 from tests.support.agents import block, parameter
 from tests.support.desk import open_pause
 from tests.support.model import ScriptedModel
-from tests.support.stack import Stack, wait_for
+from tests.support.stack import Stack
 from tests.upgrades.shop import Shop
 
 HOMES = Path(__file__).with_name("homes")
@@ -61,7 +61,6 @@ def fill(stack, api, shop):
     assert desk.orders == ["first", "second"]
     stack.set_quotas("default", concurrent_runs=0)
     queued = agents.start(api, orders, items=["queued"])
-    wait_for(lambda: len(api.get("/v1/routines").json()) >= 3, "the routines")
     return {
         "bills_agent": bills,
         "orders_agent": orders,

@@ -1,7 +1,6 @@
 """The site that the stored homes work on."""
 
 import json
-import re
 
 from tests.support.desk import Desk
 from tests.support.portal import Portal
@@ -20,7 +19,7 @@ class Shop:
         self.desk.site["POST /hook"] = "ok"
 
     def brain(self, view):
-        return (self.desk if re.search("item <", view.text) else self.portal).brain(view)
+        return (self.desk.tracing_brain if "item <" in view.text else self.portal.brain)(view)
 
     def announced(self, run_id):
         hooks = self.desk.site.received("/hook")
