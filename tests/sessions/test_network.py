@@ -144,7 +144,7 @@ def own_browser(site, tmp_path):
         "--remote-debugging-port=0",
         f"--user-data-dir={tmp_path}",
     ]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+    flags += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
     command = [find_chromium(False), *flags, f"{site.url}/mine"]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         try:

@@ -180,3 +180,12 @@ def test_the_same_idempotency_key_clicks_once(api, script, site):
         for _ in range(2)
     )
     assert first == second and len(site.posted("/order")) == 1
+
+
+@pytest.mark.slow
+def test_a_code_that_was_pushed_before_the_call_is_typed(api, script, site, model):
+    page = script.open(site.url)
+    api.post("/v1/credentials/totp", json={"totp_identifier": "ada", "content": "482913"})
+    model.brain = lambda view: [view.do("fill", "Note", text="{{verification.totp}}")]
+    script.do(page, "ai_input_text", intention="the code", totp_identifier="ada")
+    assert page.input_value("[name=note]") == "482913"

@@ -1,8 +1,10 @@
 """Page actions in the SDK and the CLI, beside ordinary Playwright calls."""
 
 import json
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -96,3 +98,13 @@ def test_the_cli_steps_through_a_session(stack, keys, site, open_session):
 def test_importing_the_sdk_leaves_playwright_out():
     check = "import gofer, sys; sys.exit('playwright' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.slow
+def test_the_manuals_script(keys, site, monkeypatch):
+    monkeypatch.setenv("GOFER_BASE_URL", keys[0])
+    monkeypatch.setenv("GOFER_API_KEY", keys[1])
+    manual = (Path(__file__).parents[2] / "docs/page-actions.md").read_text()
+    [code] = re.findall(r"```python\n(.*?)```", manual, re.S)
+    exec(code.replace("https://shop.example", site.url), {"__name__": __name__})
+    assert site.posted("/buy") == [{"item": "tea", "coupon": "SAVE"}]

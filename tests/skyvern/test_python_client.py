@@ -243,6 +243,7 @@ def clerk(view):
         return done("Thanks", changed=False)
     kind, name, fields = {
         "the name": ("fill", "Name", {"text": "Ada"}),
+        "the code": ("fill", "Note", {"text": "{{verification.totp}}"}),
         "the size": ("select", "Size", {"option": "Large"}),
         "the CV": ("upload", "CV", {"files": ["bill.txt"]}),
         "a gift": ("check", "Gift", {}),
@@ -277,6 +278,15 @@ def test_skyverns_page_acts_on_a_cloud_browser(stack, api, site, model, with_sdk
         "gift": "on",
         "note": "Hi",
     }
+
+
+def test_skyverns_page_acts_in_the_programs_own_browser(
+    stack, api, site, model, own_browser, with_sdk
+):
+    site["/"], model.brain = ORDER, clerk
+    places = f"http://127.0.0.1:{own_browser}", f"http://localhost:{site.port}/"
+    parsed = with_sdk("own_browser.py", stack.base_url, api.headers["x-api-key"], *places)
+    assert parsed == [True, "482913", {"total": 12.5}]
 
 
 def test_skyverns_sdk_calls_the_rest(stack, api, site, model, with_sdk):

@@ -16,6 +16,8 @@ from gofer_orchestrator.storage import choosing
 class FileDownload(BrowserBlock, Destination):
     """File Download: finds a file on the site. It is done once the file is saved."""
 
+    ignored_keys = Destination.ignored_keys | {"complete_on_download"}
+
     block_type: Literal["file_download"] = "file_download"
     navigation_goal: Text = Field(min_length=1)
     """Which file to download, and how to find it."""

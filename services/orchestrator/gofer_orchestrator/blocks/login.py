@@ -16,7 +16,7 @@ class Login(BrowserBlock):
     See [Signing in](signing-in.md).
     """
 
-    ignored_keys = frozenset({"include_action_history_in_verification"})
+    ignored_keys = frozenset({"include_action_history_in_verification", "skip_saved_profile"})
 
     block_type: Literal["login"] = "login"
     navigation_goal: OptionalText = None

@@ -12,6 +12,7 @@ from sqlmodel import col, select, update
 from gofer_common.contracts.vault import Release
 from gofer_common.db import Database
 from gofer_common.tables import Account, BrowserSession, Run, now
+from gofer_vault.codes.pushed import VALID
 
 # A site that remembers the device sends no code, and the next run must not wait for ever.
 IDLE = timedelta(minutes=2)
@@ -51,8 +52,11 @@ class Turns:
         """Take or renew the lease. Returns since when codes are the holder's, or None if another
         has it. `entering`: a sign-in starts, so nothing that came before is meant for it.
         """
+        began = run.started_at or run.created_at
+        if run.spec.get("is_page_action"):  # its script has begun the sign-in already
+            began, entering = began - VALID, False
         holder = {"run_id": run.id, "session_id": session_id, "entering": entering}
-        times = {"now": now(), "until": now() + IDLE, "began": run.started_at or run.created_at}
+        times = {"now": now(), "until": now() + IDLE, "began": began}
         taken = await self.db.execute(_TAKE, {"id": self.id, "org": self.org_id, **holder, **times})
         return taken.scalar()
 
