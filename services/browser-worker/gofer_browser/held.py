@@ -207,7 +207,8 @@ class Held:
             self._uploads.pop(0).cleanup()
         await session.files.discard()
         await session.passkeys.begin(session.block.model_copy(update={"passkeys": []}))
-        if seat.masks:  # the next run must not submit what this one left in a field
+        # The next run must not submit what this one left in a field. A script means to.
+        if seat.masks and not session.request.brief:
             await seat.answer_dialog()
             for frame in [frame for page in seat.tabs.pages for frame in page.frames]:
                 with suppress(runtime.FrameGoneError, BrowserError):
