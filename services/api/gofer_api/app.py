@@ -71,7 +71,7 @@ def create_app(context: Context) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False},
     )
     app.state.context = context
-    app.add_middleware(Auditing, context.platform.db)
+    app.add_middleware(Auditing)
     app.add_middleware(Limits)
     app.add_middleware(Timing)
     errors.add_handlers(app)

@@ -7,7 +7,6 @@ from sqlalchemy.exc import SQLAlchemyError
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from gofer_common.db import Database
 from gofer_common.ids import new_id
 from gofer_common.tables import AuditEntry, Member
 
@@ -28,9 +27,8 @@ def note_member(connection: HTTPConnection, member: Member) -> None:
 class Auditing:
     """The entry is written before the caller hears the answer."""
 
-    def __init__(self, app: ASGIApp, db: Database) -> None:
+    def __init__(self, app: ASGIApp) -> None:
         self._app = app
-        self._db = db
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan" or scope.get("method") in ("GET", "HEAD"):
@@ -64,6 +62,6 @@ class Auditing:
             address=(scope.get("client") or [""])[0],
         )
         try:
-            await self._db.add(entry)
+            await scope["app"].state.context.platform.db.add(entry)
         except (SQLAlchemyError, OSError):  # the change is made, so its caller must still hear
             log.error("Not in the audit log: %s", entry.model_dump_json())
