@@ -9,7 +9,7 @@ from typing import Any
 
 from hvac import exceptions
 
-from gofer_common.contracts.vault import SecretKind, SecretRef
+from gofer_common.contracts.vault import SecretRef
 from gofer_common.errors import InvalidError, NotFoundError, UnavailableError
 from gofer_common.settings import Settings
 from gofer_common.tables import Credential
@@ -60,28 +60,22 @@ class Safe:
         """Removes every version. Deleting what isn't there has no effect."""
         await self._call(self._kv.delete_metadata_and_all_versions, ref)
 
-    async def names(self, org_id: str, kind: SecretKind, folder: str = "") -> list[str]:
-        try:
-            ref = SecretRef(org_id=org_id, kind=kind, name=folder)
-            listed = (await self._call(self._kv.list_secrets, ref))["data"]["keys"]
-        except NotFoundError:
-            return []
-        found = []
-        for key in listed:
-            name = f"{folder}/{key}".strip("/")
-            found += await self.names(org_id, kind, name) if key.endswith("/") else [name]
-        return found
-
-    async def everything(self, folder: str = "") -> dict[str, dict[str, str]]:
-        """Every organization's secrets by path, for a backup."""
-        found: dict[str, dict[str, str]] = {}
+    async def refs(self, folder: str = "") -> list[SecretRef]:
+        """Of every secret, or of those under a folder such as `<organization>/`."""
+        found: list[SecretRef] = []
         with suppress(NotFoundError):  # it is empty
             for key in (await self._at(self._kv.list_secrets, folder))["data"]["keys"]:
-                if key.endswith("/"):
-                    found |= await self.everything(folder + key)
-                    continue
-                with suppress(NotFoundError):  # deleted meanwhile
-                    found[folder + key] = await self.read_all(ref_of(folder + key))
+                found += (
+                    await self.refs(folder + key) if key.endswith("/") else [ref_of(folder + key)]
+                )
+        return found
+
+    async def everything(self) -> dict[str, dict[str, str]]:
+        """Every organization's secrets by path, for a backup."""
+        found = {}
+        for ref in await self.refs():
+            with suppress(NotFoundError):  # deleted meanwhile
+                found[_path(ref)] = await self.read_all(ref)
         return found
 
     def close(self) -> None:
@@ -109,7 +103,7 @@ def ref_of(path: str) -> SecretRef:
 
 def _path(ref: SecretRef) -> str:
     # A name such as `../other` would otherwise reach another organization's secrets.
-    segments = [ref.org_id, ref.kind, *(ref.name.split("/") if ref.name else ())]
+    segments = [ref.org_id, ref.kind, *ref.name.split("/")]
     if not all(map(_SEGMENT.fullmatch, segments)):
         raise InvalidError(f"{ref.name[:100]!r} is not the name of a secret.")
     return "/".join(segments)

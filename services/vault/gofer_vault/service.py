@@ -5,7 +5,6 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from typing import get_args
 
 from sqlmodel import col, select
 
@@ -46,9 +45,8 @@ class Keeper:
             select(Organization).where(Organization.id == request.org_id, deleted)
         ):
             raise RefusedError("Only a deleted organization's secrets can all be removed.")
-        for kind in get_args(vault.SecretKind):
-            for name in await self.safe.names(request.org_id, kind):
-                await self.forget(vault.SecretRef(org_id=request.org_id, kind=kind, name=name))
+        for ref in await self.safe.refs(f"{request.org_id}/"):
+            await self.forget(ref)
         return Message()
 
     async def model_key(self, request: vault.ConfigSecret) -> vault.Secret:
