@@ -1,7 +1,5 @@
 """A reader's world: a site, some files and a model that knows the manual's tasks."""
 
-import re
-
 import pytest
 
 from tests.support import documents
@@ -30,8 +28,8 @@ def _think(view):
         return {"fields": {"f1": "Ada", "zip": "00501", "agree": True, "plan": "Plus"}}
     if "Leave out the cover" in view.text:
         return {"documents": [{"name": "A-17", "ranges": [[2, 2]]}], "left_out": [[1, 1]]}
-    if re.search(r'"lines"', view.text + view.system):
-        return {"number": "A-17", "total": 12.5, "lines": []}
+    if '"lines"' in view.text + view.system:
+        return {"answer": {"number": "A-17", "total": 12.5, "lines": []}}
     return {"answer": "The first", "matches": [1], "errors": []}
 
 
@@ -49,8 +47,9 @@ def portal(site, model):
 
 
 def agent_file(title, *inputs, blocks=None):
-    """An agent that the manual names and doesn't show."""
+    """An agent that the manual names and doesn't show. An input is `key:type[:default]`."""
     nothing = block("conditional", "pass", branch_conditions=[{"is_default": True}])
-    parameters = [parameter(*each.split(":")) for each in inputs]
+    parts = ([*each.split(":"), None] for each in inputs)
+    parameters = [parameter(key, kind, default_value=default) for key, kind, default, *_ in parts]
     definition = {"parameters": parameters, "blocks": blocks or [nothing]}
     return {"title": title, "workflow_definition": definition}

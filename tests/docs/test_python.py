@@ -105,7 +105,7 @@ def test_the_json(api):
     api.post("/v1/credentials", json=login).raise_for_status()
     ids = dict.fromkeys(("credential_id", "user_handle"), "AAAA")
     passkey = json.loads(JSON["credentials#2"]) | ids | {"private_key": b64encode(key).decode()}
-    login["credential"] = {"username": "ada", "totp_type": "passkey", "passkey": passkey}
+    login["credential"] = {"username": "ada", "password": "", "passkey": passkey}
     api.post("/v1/credentials", json=login).raise_for_status()
 
     assert list(parse_routes(JSON["models#1"])) == ["default", "cheap"]

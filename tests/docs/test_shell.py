@@ -40,7 +40,7 @@ TYPED = {
 _PRELUDE = """set -euo pipefail
 gofer() { if [ -c /dev/stdin ]; then command gofer "$@" <<<"$TYPED"; else command gofer "$@"; fi; }
 pass() { echo a-password; }
-chromium() { exec "$CHROMIUM" --headless --no-sandbox --disable-background-networking "$@" 2>&- >&-; }
+chromium() { exec "$CHROMIUM" --headless --no-sandbox --disable-background-networking "$@" &>log; }
 trap 'jobs -p | xargs -r kill' EXIT
 """
 
@@ -50,7 +50,7 @@ def test_each_gofer_command_exists_with_its_options(name):
     for line in re.findall(r"(?:^|[ (])gofer (\w.*)", SHELL[name].replace("\\\n", ""), re.M):
         if "gofer create secret" in f"gofer {line}":  # kubectl's, in the namespace gofer
             continue
-        words = shlex.split(re.split(r"\)\s| [<>|]", line)[0], comments=True)
+        words = shlex.split(re.split(r"\)\s| (?:<<|[<>|] )", line)[0], comments=True)
         command = typer.main.get_command(app)
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
@@ -85,7 +85,8 @@ def folder(tmp_path, portal, api):
     for name, text in files.items():
         (tmp_path / name).write_text(text)
     (tmp_path / ".venv").symlink_to(sys.prefix)
-    api.post("/v1/agents", json={"json_definition": agent_file("Invoice report", "month")})
+    report = agent_file("Invoice report", "month:string:this")
+    api.post("/v1/agents", json={"json_definition": report})
     return tmp_path
 
 

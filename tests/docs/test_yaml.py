@@ -36,7 +36,11 @@ class Around:
         self.inputs = {"order": "A-17"}
 
     def agents_2(self):
-        self.item = {"credential": self._login("login", declare=False)}
+        self.item = {
+            "credential": self._credential(
+                "password", [self.site.url], username="ada", password=PASSWORD
+            )
+        }
         body = {"user": "{{ login.username }}"}
         self.blocks = [
             block(
@@ -141,8 +145,9 @@ class Around:
     def templates_1(self):
         self.inputs, self.item = {"customer": "Birch"}, {"id": 7, "total": 12.5}
 
-    def _credential(self, kind, **fields):
+    def _credential(self, kind, origins=None, **fields):
         body = {"name": "mine", "credential_type": kind, "credential": fields}
+        body["origins"] = origins
         return self.api.post("/v1/credentials", json=body).json()["credential_id"]
 
     def _login(self, key, declare=True):
