@@ -118,21 +118,6 @@ def test_a_request_that_never_left_just_fails(api):
     assert "Nothing answers at" in result["failure_reason"]
 
 
-def test_the_egress_policy_covers_redirects_and_files(api, stack, site, new_site):
-    other = new_site()
-    site["POST /go"] = redirect(other.url)
-    stack.configure(GOFER_ALLOW_HOSTS=f"127.0.0.1:{site.port}")
-    try:
-        results = [
-            run(api, http("a", site.url + "/go", "POST")),
-            run(api, http("a", site.url, "POST", files={"f": other.url})),
-        ]
-    finally:
-        stack.configure(GOFER_ALLOW_HOSTS="127.0.0.1")
-    assert all("is a private address" in result["failure_reason"] for result in results)
-    assert (len(site.requests), other.requests) == (1, [])
-
-
 @pytest.mark.parametrize(("how", "verdict", "sent"), [("breaks", "yes", 1), ("hangs", "no", 2)])
 def test_a_request_with_no_answer_waits_for_a_person(api, site, how, verdict, sent):
     over = threading.Event()

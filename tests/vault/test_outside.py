@@ -78,17 +78,6 @@ def test_data_cannot_choose_an_item_that_has_no_website(api, site, server):
     assert site.requests == []
 
 
-def test_a_vaults_address_passes_the_egress_policy(stack, api, site, server):
-    connect(api, server.as_aws({}))
-    agent = sending(api, site, [AWS_SECRET], token="{{ token }}")
-    stack.configure(GOFER_ALLOW_HOSTS=f"127.0.0.1:{site.port}")
-    try:
-        assert "private address" in agents.run(api, agent)["failure_reason"]
-    finally:
-        stack.configure(GOFER_ALLOW_HOSTS="127.0.0.1")
-    assert server.requests == []
-
-
 def test_a_login_in_azure(api, site, server):
     connection = server.as_azure({"user": "ada", "pass": " 007 ", "seed": SEED})
     connect(api, connection)

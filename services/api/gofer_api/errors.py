@@ -9,6 +9,8 @@ from fastapi.responses import JSONResponse
 from gofer_api.runs import idempotency
 from gofer_common.errors import GoferError, QuotaError
 
+_MAX_FAULTS = 100
+
 
 def add_handlers(app: FastAPI) -> None:
     app.add_exception_handler(idempotency.RepeatedError, idempotency.answer_again)
@@ -23,7 +25,8 @@ def add_handlers(app: FastAPI) -> None:
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
         # Without pydantic's `input`, which may hold a password.
-        faults = [{key: fault[key] for key in ("loc", "msg", "type")} for fault in error.errors()]
+        first = error.errors()[:_MAX_FAULTS]
+        faults = [{key: fault[key] for key in ("loc", "msg", "type")} for fault in first]
         return JSONResponse({"detail": faults}, 422)
 
     @app.exception_handler(Exception)

@@ -5,6 +5,7 @@ from urllib.parse import unquote_to_bytes
 
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
+from pydantic import JsonValue
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -14,6 +15,8 @@ from gofer_common.errors import InvalidError
 MB = 1024 * 1024
 MAX_BODY_MB = 4
 MAX_UPLOAD_MB = 30
+MAX_VALUES = 50_000  # each may be a fault, which takes pydantic and FastAPI far more than its bytes
+_DATA = ("parameters", "data", "json_definition")  # which are not checked value by value
 _FORM_FRAMING = 64 * 1024
 
 
@@ -62,7 +65,17 @@ def _check_json(body: bytearray, content_type: str) -> None:
     if "json" not in content_type.lower():
         raise HTTPException(422, "Send the body as JSON, with `content-type: application/json`.")
     try:
-        json_input.parse(body, "The body")
+        document = json_input.parse(body, "The body")
     except InvalidError as error:
         # FastAPI hides any other exception that comes from reading a body.
         raise HTTPException(422, str(error)) from None
+    if _count(document) > MAX_VALUES:
+        raise HTTPException(
+            422, f"The body holds more than the limit of {MAX_VALUES:,} values, besides its inputs."
+        )
+
+
+def _count(value: JsonValue) -> int:
+    if isinstance(value, dict):
+        return 1 + sum(1 if key in _DATA else _count(each) for key, each in value.items())
+    return 1 + sum(map(_count, value)) if isinstance(value, list) else 1

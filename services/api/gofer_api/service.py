@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from gofer_api import protocols
 from gofer_api.app import create_app
 from gofer_api.context import Context
 from gofer_common import config, temporal, tunnel
@@ -21,7 +22,8 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
     settings = platform.settings
     async with listening(
         *("The api", create_app(context), settings.host, settings.port),
-        ws="websockets-sansio",
+        http=protocols.Http,
+        ws=protocols.WebSocket,
         ws_max_size=tunnel.MAX_BYTES,
         ws_per_message_deflate=False,  # frames are JPEG already
         timeout_keep_alive=_KEEP_ALIVE_S,

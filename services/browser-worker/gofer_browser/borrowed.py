@@ -23,13 +23,14 @@ from gofer_common.browser_setup import split_address
 from gofer_common.contracts.browser import OpenSession
 from gofer_common.contracts.browser_options import cdp_origin
 from gofer_common.egress import EgressProxy, load_policy
-from gofer_common.egress.client import guarded_client
+from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import UnreachableError
 from gofer_common.places import host_and_port
 from gofer_common.platform import Platform
 from gofer_common.tunnel import MAX_BYTES, Payload, pump, until_one_ends
 
 _CONNECT_S = 20
+_MAX_VERSION_BYTES = 100_000
 _DOWNLOAD_ID = re.compile(r"[\w-]+")
 
 
@@ -120,10 +121,14 @@ async def _discover(platform: Platform, home: str, rest: str, headers: dict[str,
     """The WebSocket's path. Its host is not taken: behind a tunnel, a browser names its own."""
     path, mark, query = rest.partition("?")
     url = f"{home}/{path}".rstrip("/") + f"/json/version{mark}{query}"
-    async with guarded_client(platform, f"Reaching the browser at {home}") as client:
-        answer = await client.get(url, headers=headers, timeout=_CONNECT_S)
-    with suppress(ValueError, LookupError, TypeError, AttributeError):
-        found = split_address(answer.json()["webSocketDebuggerUrl"])[1]
+    async with (
+        guarded_client(platform, f"Reaching the browser at {home}") as client,
+        client.stream("GET", url, headers=headers, timeout=_CONNECT_S) as answer,
+    ):
+        parts = chunks(answer, _MAX_VERSION_BYTES, f" {home} is no debugging port.")
+        body = b"".join([part async for part in parts])
+    with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        found = split_address(json.loads(body)["webSocketDebuggerUrl"])[1]
         return found if "?" in found else f"{found}{mark}{query}"
     raise UnreachableError(
         f"{home} answered with HTTP {answer.status_code}, and is no debugging port."

@@ -28,6 +28,7 @@ EngineName = Literal[
 ]
 DEFAULT_MINUTES = 240
 MAX_MINUTES = 480
+MAX_FILE_BYTES = 500_000
 
 
 class BaseParameter(BaseModel):

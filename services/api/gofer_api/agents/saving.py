@@ -18,8 +18,15 @@ from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.wire import Body
 from gofer_common import agent_runs, tags
-from gofer_common.bus import Request
-from gofer_common.contracts.agent import CHECK, SCHEMA, CheckAgent, CheckedAgent, Fault
+from gofer_common.bus import MAX_MESSAGE_BYTES, Request
+from gofer_common.contracts.agent import (
+    CHECK,
+    MAX_FILE_BYTES,
+    SCHEMA,
+    CheckAgent,
+    CheckedAgent,
+    Fault,
+)
 from gofer_common.contracts.vault import PLATFORM
 from gofer_common.db import owned
 from gofer_common.errors import ConflictError, InvalidError
@@ -163,6 +170,8 @@ async def _check(platform: Platform, org_id: str, file: AgentFile, seal: bool) -
     request = CheckAgent(
         org_id=org_id, text=file.yaml_definition, document=file.json_definition, seal=seal
     )
+    if len(request.model_dump_json().encode()) > MAX_MESSAGE_BYTES:  # not the limit to name
+        raise InvalidError(f"The agent is larger than the limit of {MAX_FILE_BYTES:,} bytes.")
     found = await platform.bus.call(CHECK, request)
     checked = _Checked(found)
     if (written := found.extras.get("tags")) is not None:

@@ -14,10 +14,11 @@ import yaml
 from pydantic import JsonValue
 
 from gofer_common import json_input
+from gofer_common.contracts.agent import MAX_FILE_BYTES
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.definitions.report import Path, Report
 
-MAX_BYTES = 500_000
+MAX_BYTES = MAX_FILE_BYTES
 
 _IS_JSON = re.compile(r'\s*[\[{][\s\[{]*"')
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}\n]|[^\s"\[\]{},:]+')
@@ -126,6 +127,8 @@ def _yaml_tokens(text: str) -> Iterator[_Token]:
                 yield _Token("end", line)
     except yaml.MarkedYAMLError as error:  # whose own text quotes the line, secrets and all
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in str(error.problem):  # libyaml's own limit, which is higher
+            raise _too_deep(line) from None
         near = "\n".join(text.split("\n")[max(line - 3, 0) : line])
         hint = next(hint for sign, hint in _HINTS.items() if re.search(sign, near, re.M))
         raise UnreadableError(f"The file is not valid YAML: {error.problem}.", line, hint) from None

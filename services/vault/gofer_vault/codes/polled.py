@@ -4,7 +4,7 @@ import asyncio
 import json
 
 from gofer_common import webhooks
-from gofer_common.egress.client import guarded_client
+from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import InvalidError, UnreachableError
 from gofer_common.platform import Platform
 from gofer_common.tables import Run
@@ -17,7 +17,6 @@ async def ask(platform: Platform, run: Run, url: str) -> str:
     named = {"workflow_run_id": run.id, "workflow_permanent_id": run.agent_id}
     payload = json.dumps(named if run.agent_id else {"task_id": run.id}, separators=(",", ":"))
     headers = await webhooks.signed_headers(platform, run, payload.encode())
-    body = b""
     try:
         async with (
             guarded_client(platform, "Asking the TOTP URL") as client,
@@ -26,9 +25,8 @@ async def ask(platform: Platform, run: Run, url: str) -> str:
         ):
             if reply.status_code != 200:
                 raise UnreachableError(f"The TOTP URL answered {reply.status_code}.")
-            async for chunk in reply.aiter_bytes():
-                if len(body := body + chunk) > _MAX_BYTES:
-                    raise InvalidError(f"The TOTP URL's answer is over {_MAX_BYTES:,} bytes.")
+            parts = chunks(reply, _MAX_BYTES, " It came from the TOTP URL.")
+            body = b"".join([part async for part in parts])
     except TimeoutError:
         raise UnreachableError(f"The TOTP URL gave no answer in {webhooks.TIMEOUT_S} s.") from None
     try:
