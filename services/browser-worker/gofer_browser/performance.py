@@ -51,9 +51,17 @@ class Performance:
         tabs.check_alive()
         tabs.confirm = tabs.follows_popups = False
         self._note_effects()
-        if (outcome.sent and not self._act.repeatable) or self._act.signs_in:
+        if self._is_lost():
+            outcome.error, outcome.category = "the connection broke before any answer", "unknown"
+        elif (outcome.sent and not self._act.repeatable) or self._act.signs_in:
             await self._note_answer()
         return outcome
+
+    def _is_lost(self) -> bool:
+        """Beside a write that was answered, the broken one may be no submit."""
+        act, traffic = self._act, self._tabs.traffic
+        submits = self._outcome.sent and act.action.may_commit and not act.repeatable
+        return submits and traffic.lost_write and not traffic.answers
 
     async def _prepare(self) -> None:
         session, act, hand, outcome = self._session, self._act, self._hand, self._outcome

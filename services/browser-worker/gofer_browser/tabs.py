@@ -15,7 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from gofer_browser import runtime
 from gofer_browser.chromium import Window
-from gofer_browser.traffic import Traffic
+from gofer_browser.traffic import Traffic, place_of
 from gofer_common.errors import GoferError, SessionLostError, UnreachableError
 from gofer_common.places import origin
 from gofer_common.sites import same_site
@@ -35,6 +35,7 @@ class Tabs:
         on_switch: Callable[[CDPSession], Awaitable[None]],
     ) -> None:
         self.traffic = Traffic(window.context)
+        window.proxy.awaits_answer = self.traffic.awaits_answer
         self.current = window.page
         self.navigations = 0
         self.notes: list[str] = []
@@ -85,6 +86,7 @@ class Tabs:
 
     def begin_action(self) -> None:
         self.traffic.answers.clear()
+        self.traffic.lost_write = False
         self.traffic.begin()
         self._loaded.clear()
         self.declined = self.failed_navigation = self._followed = None
@@ -214,8 +216,7 @@ class Tabs:
     def _on_failure(self, request: Request) -> None:
         is_ours = _page_navigated_by(request) and not self._is_users(request)
         if is_ours and request.failure != "net::ERR_ABORTED":
-            url = urlsplit(request.url)
-            place = (url.hostname or "", url.port or (443 if url.scheme == "https" else 80))
+            url, place = urlsplit(request.url), place_of(request)
             self.failed_navigation = self._window.proxy.failures.get(place) or UnreachableError(
                 f"{url.netloc} didn't load ({request.failure})."
             )

@@ -21,6 +21,10 @@ _READ_S = 5
 _WRITE_S = 30
 _BODY_S = 1
 _SMALL_BYTES = 64_000  # such a body follows its headers at once
+_EVENT_LAG_S = 0.5  # Playwright tells of a request or an answer after the proxy has carried it
+_BROKE_OFF = re.compile(
+    "CONNECTION_(RESET|CLOSED|ABORTED)|EMPTY_RESPONSE|MULTIPLE_CONTENT|PROTOCOL_E"
+)
 _POLLS_AFTER = 2  # reads of one address, with no action between them
 
 
@@ -30,10 +34,12 @@ class Traffic:
         self.activity = 0  # rises with each awaited request and each navigation
         self.failures = 0  # requests to the site that were refused, broke off or never ended
         self.answers: dict[str, int] = {}  # address of a write to the site -> its last status
+        self.lost_write = False  # the connection broke under a write to the site
         self.on_write: Callable[[], None] = lambda: None
         self.ignores: Callable[[Request], bool] = lambda _: False
         self._deadlines: dict[object, float] = {}  # what is awaited -> until when
         self._answered: WeakSet[Request] = WeakSet()
+        self._writes: set[Request] = set()  # those with no answer yet
         self._polls: set[str] = set()
         self._reads: Counter[str] = Counter()
         self._changed = asyncio.Event()
@@ -46,6 +52,14 @@ class Traffic:
         """An action may ask afresh for what the page has been polling."""
         self._reads.clear()
 
+    async def awaits_answer(self, place: tuple[str, int], may_be_new: bool) -> bool:
+        def waits() -> bool:
+            return any(place_of(request) == place for request in self._writes)
+
+        if may_be_new:
+            await self.until(waits, _EVENT_LAG_S)
+        return not await self.until(lambda: not waits(), _EVENT_LAG_S)
+
     def expect(self, what: object, within_s: float) -> None:
         self.activity += 1
         self._deadlines[what] = time.monotonic() + within_s
@@ -53,6 +67,7 @@ class Traffic:
 
     def done(self, what: object) -> None:
         self._deadlines.pop(what, None)
+        self._writes.discard(what)
         self._changed.set()
 
     def rejection(self) -> int | None:
@@ -109,6 +124,9 @@ class Traffic:
             return
         writes = request.method not in _SAFE_METHODS
         self.sent += writes and (request.resource_type != "ping" or _is_first_party(request))
+        if writes:
+            self._writes.add(request)
+            self._changed.set()
         if writes and _is_first_party(request):
             self.on_write()
         if not writes and request.resource_type in _DATA:
@@ -122,6 +140,8 @@ class Traffic:
         request = response.request
         if self.ignores(request):
             return
+        self._writes.discard(request)
+        self._changed.set()
         if request.method not in _SAFE_METHODS and _is_first_party(request):
             self.answers[request.url] = response.status
         self.failures += response.status >= 400 and _is_for_data(request)
@@ -137,8 +157,15 @@ class Traffic:
     def _on_failure(self, request: Request) -> None:
         if request.is_navigation_request() and request.failure == "net::ERR_ABORTED":
             self.expect("download", 0.5)  # this is how a navigation turns into one
+        if request in self._writes and (request.is_navigation_request() or _is_for_data(request)):
+            self.lost_write |= bool(_BROKE_OFF.search(request.failure or ""))
         self.failures += request.failure != "net::ERR_ABORTED" and _is_for_data(request)
         self.done(request)
+
+
+def place_of(request: Request) -> tuple[str, int]:
+    url = urlsplit(request.url)
+    return url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
 
 
 def _endpoint(request: Request) -> str:

@@ -6,11 +6,13 @@ Working below HTTP, it covers redirects, frames, workers and WebSockets without 
 import asyncio
 import os
 from asyncio import StreamReader, StreamWriter
+from collections.abc import AsyncIterator
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import Self
 
 from gofer_common.egress.policy import EgressPolicy
+from gofer_common.egress.resending import AwaitsAnswer, Watch
 from gofer_common.egress.upstream import Upstream
 from gofer_common.errors import GoferError, UnreachableError
 
@@ -31,6 +33,7 @@ class EgressProxy:
         self.policy = policy
         self.upstream: Upstream | None = None
         self.failures: dict[tuple[str, int], GoferError] = {}
+        self.awaits_answer: AwaitsAnswer | None = None  # given by a browser: see `resending`
         self._relays: set[asyncio.Task[None]] = set()
 
     async def __aenter__(self) -> Self:
@@ -64,7 +67,11 @@ class EgressProxy:
             self.failures.pop(destination, None)
             try:
                 writer.write(self.connected)
-                await asyncio.gather(_pipe(reader, far_writer), _pipe(far_reader, writer))
+                watch = Watch(destination, lambda: self.awaits_answer)
+                await asyncio.gather(
+                    _pipe(watch.requests(reader), far_writer),
+                    _pipe(watch.answers(far_reader), writer),
+                )
             finally:
                 far_writer.close()
 
@@ -95,9 +102,9 @@ async def _handshake(reader: StreamReader, writer: StreamWriter) -> tuple[str, i
     return host.strip("[]"), int.from_bytes(await reader.readexactly(2))
 
 
-async def _pipe(source: StreamReader, sink: StreamWriter) -> None:
+async def _pipe(source: AsyncIterator[bytes], sink: StreamWriter) -> None:
     with suppress(OSError):
-        while chunk := await source.read(256 * 1024):
+        async for chunk in source:
             sink.write(chunk)
             await sink.drain()
     sink.close()

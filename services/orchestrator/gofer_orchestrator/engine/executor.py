@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gofer_common.contracts import browser
 from gofer_common.contracts.actions import AnyAction, BlockAction, Fill, Goto, PrintPage
 from gofer_common.contracts.browser import Outcome
-from gofer_common.errors import GoferError
+from gofer_common.errors import GoferError, UnavailableError
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.browser import Browser
 from gofer_orchestrator.engine import sign_in
@@ -59,6 +59,8 @@ async def execute(
     )
     entry.summary = summary or summarize(action, outcome.element or element, outcome.concealed)
     await journal.conclude(entry, outcome, committed=outcome.sent and not repeatable)
+    if entry.state == "unknown":
+        raise UnavailableError(f"{entry.summary}: {outcome.error}.")  # the next try asks a person
     return entry
 
 
