@@ -12,9 +12,11 @@ from sqlmodel import select, update
 
 from gofer_cli.stack.servers.base import call
 from gofer_common import temporal
+from gofer_common.contracts import browser
+from gofer_common.ids import new_id
 from gofer_common.platform import connect
 from gofer_common.tables import Firing, Organization, Run, Schedule, now
-from gofer_orchestrator import announcing, reconciler
+from gofer_orchestrator import announcing, reconciler, sessions
 from gofer_orchestrator.schedules.firing import Firings, ScheduleRef
 from tests.faults.customers import truth_about
 from tests.support import agents, runs
@@ -154,6 +156,22 @@ def test_a_full_disk_loses_no_accepted_run(small_disk, desk, hooks, model_server
         accepted[agents.complete(api, agent, item="after")["run_id"]] = "after"
         wait_for(lambda: {hook["run_id"] for hook in hooks.told()} >= {*accepted}, "webhooks", 120)
     assert sorted(desk.orders) == sorted(desk.notes) == sorted(accepted.values())
+
+
+async def test_a_browser_that_was_opened_just_before_a_crash_gets_its_state(
+    stack, api, desk, model
+):
+    model.brain = desk.brain
+    blocks = [desk.enter(), block("human_interaction", "ask"), desk.order("a")]
+    pause = open_pause(api, run_id := agents.start(api, agents.save(api, blocks)))
+    async with connect(stack.settings, "test") as platform:
+        run = await platform.db.first(select(Run).where(Run.id == run_id))
+        lane = temporal.workflow_id(run.org_id, run.id)
+        await sessions.close_lane(platform, run.org_id, lane)
+        ids = {"org_id": run.org_id, "run_id": run.id, "session_id": new_id("pbs")}
+        await platform.bus.call(browser.OPEN, browser.OpenSession(**ids, lane=lane))
+    answer(api, run_id, pause, "yes")
+    assert (runs.wait(api, run_id)["status"], desk.orders) == ("completed", ["a"])
 
 
 async def test_a_run_that_the_reconciler_ends_gets_its_webhook(stack, api, hooks):

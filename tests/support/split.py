@@ -8,7 +8,7 @@ import json
 import signal
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from urllib.parse import urlsplit
 
 import httpx
@@ -16,8 +16,8 @@ import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from gofer_cli.hosting import SERVICES
+from gofer_cli.stack.ports import reserve_free
 from gofer_common import access
-from tests.support.site import free_port
 from tests.support.stack import GOFER, Stack, wait_for
 
 _SERVERS_ONLY = "from gofer_cli import hosting, main; hosting.SERVICES.clear(); main.main()"
@@ -48,7 +48,8 @@ class Replica:
     def __init__(self, name, log, env, command=None):
         self.name, self.log = name, log
         self.command = command or [GOFER, "serve", name]
-        self.port, self.monitor_port = free_port(), free_port()
+        self._held = ExitStack()  # or another program may take a port while it is down
+        self.port, self.monitor_port = (reserve_free(self._held) for _ in range(2))
         self.url = f"http://127.0.0.1:{self.port}"  # of an api
         self.env = env | variables({"port": self.port, "monitor_port": self.monitor_port})
         self.process = None

@@ -21,7 +21,7 @@ from nats.aio.msg import Msg
 from nats.js.api import Header
 from pydantic import BaseModel
 
-from gofer_common import tls
+from gofer_common import outages, tls
 from gofer_common.access import inbox_prefix
 from gofer_common.errors import GoferError, InvalidError, UnavailableError
 from gofer_common.settings import Settings
@@ -246,7 +246,8 @@ def _only_own_errors(name: str) -> Iterator[None]:
         # The frames without the message, which may quote a secret.
         frames = "".join(traceback.format_tb(error.__traceback__))
         log.error("%s raised %s\n%s", name, type(error).__name__, frames)
-        raise UnavailableError(f"{name} failed ({type(error).__name__}); see the log.") from None
+        unexplained = UnavailableError(f"{name} failed ({type(error).__name__}); see the log.")
+        raise outages.explain(error) or unexplained from None
 
 
 async def _last_word(heard: asyncio.Queue[Msg]) -> Msg:

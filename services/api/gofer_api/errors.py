@@ -7,6 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 
 from gofer_api.runs import idempotency
+from gofer_common import outages
 from gofer_common.errors import GoferError, QuotaError
 
 _MAX_FAULTS = 100
@@ -30,7 +31,9 @@ def add_handlers(app: FastAPI) -> None:
         return JSONResponse({"detail": faults}, 422)
 
     @app.exception_handler(Exception)
-    async def unexpected(_: Request, error: Exception) -> JSONResponse:
+    async def unexpected(request: Request, error: Exception) -> JSONResponse:
+        if outage := outages.explain(error):
+            return await known(request, outage)
         return JSONResponse(
             {"error": f"The api failed ({type(error).__name__}); see the log."}, 500
         )

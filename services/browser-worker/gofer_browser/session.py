@@ -50,6 +50,7 @@ class Session:
         self.sends = Sends(platform.db)
         self.tabs.traffic.on_write = self.sends.on_write
         self._epoch = 0
+        self._was_read = False
         self._outcomes: LRUCache[str, browser.Outcome] = LRUCache(_RECALLED)
         self.documents: dict[str, tuple[SeenFrame, str]] = {}
 
@@ -64,13 +65,15 @@ class Session:
         self.block = self.secrets.block = self.files.block = block
         self.camera.run_id = block.run_id
         await asyncio.gather(self.passkeys.begin(block), self.secrets.begin())
-        return browser.Begun(url=self.tabs.current.url)
+        is_unused = not (self._outcomes or self._was_read)
+        return browser.Begun(url=self.tabs.current.url, is_unused=is_unused)
 
     async def use_account(self, request: browser.UseAccount) -> browser.Begun:
         await self.seat.stored.use_account(request)
         return browser.Begun(url=self.tabs.current.url)
 
     async def checkpoint(self, request: browser.Checkpoint) -> Message:
+        self._was_read = True
         await self.checkpoints.save(request.key, await self.witness.snapshot())
         await self.checkpoints.flush()
         return Message()
@@ -79,6 +82,7 @@ class Session:
         return await self.checkpoints.restore(request.key, request.with_page, self.witness)
 
     async def observe(self, request: browser.Observe) -> browser.Observation:
+        self._was_read = True
         await self.tabs.settle()
         problems = await self.files.finish()
         sight = await observer.look(self.tabs, self.block.goal, request, not self.request.brief)

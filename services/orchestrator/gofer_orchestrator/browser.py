@@ -21,6 +21,7 @@ class Browser:
     ) -> None:
         self.id = session_id
         self.start_url = "about:blank"  # where the page was when the block took over
+        self.is_unused = False
         self.begun: dict[str, Any] = {}  # what the block told it
         self._platform = platform
         self._org_id = org_id
@@ -42,7 +43,8 @@ class Browser:
 
     async def begin(self, fields: dict[str, Any]) -> None:
         self.begun = fields
-        self.start_url = (await self.call(browser.BEGIN, **fields)).url
+        begun = await self.call(browser.BEGIN, **fields)
+        self.start_url, self.is_unused = begun.url, begun.is_unused
 
     async def close(self) -> None:
         with suppress(GoferError):

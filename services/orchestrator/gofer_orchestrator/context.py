@@ -90,6 +90,7 @@ class Context:
                 self.platform, self.run, self.spec, self.lane, self.row.epoch
             )
             await session.begin(begin)
+        if session.is_unused:  # also one whose opener was cut short before it restored the state
             self.restored = True
             await self._restore(session, needs_page)
         self.session = session

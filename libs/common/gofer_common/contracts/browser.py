@@ -63,6 +63,7 @@ class Begin(Command):
 
 class Begun(Message):
     url: str
+    is_unused: bool = False  # no block has looked at it, acted in it or ended on it
 
 
 class UseAccount(Command):

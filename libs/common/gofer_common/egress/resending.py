@@ -8,12 +8,14 @@ after a malformed answer. So one is given in place of such a close, while a writ
 from asyncio import StreamReader
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
+from time import monotonic
 
 Place = tuple[str, int]
 # Whether a write to that place is left unanswered. The flag: a request has only just left.
 AwaitsAnswer = Callable[[Place, bool], Awaitable[bool]]
 
 _CHUNK = 256 * 1024
+_GOODBYE_S = 10
 _MALFORMED = b"HTTP/1.1 502 Broken\r\nContent-Length: 0\r\nContent-Length: 1\r\n\r\n"  # in TLS too
 _TLS_HELLO = b"\x16\x03"
 _TLS_ALERT = b"\x15\x03"
@@ -43,14 +45,22 @@ class Watch:
     async def answers(self, site: StreamReader) -> AsyncIterator[bytes]:
         with suppress(OSError):
             while chunk := await site.read(_CHUNK):
-                if self._says_goodbye(chunk) and await self._loses_write() and site.at_eof():
+                if self._may_be_goodbye(chunk) and await self._ends_write(site):
                     break
                 self._client_spoke_last = False
                 yield chunk
         if await self._loses_write():
             yield _MALFORMED
 
-    def _says_goodbye(self, chunk: bytes) -> bool:
+    async def _ends_write(self, site: StreamReader) -> bool:
+        """If it is data after all, such as a WebSocket's ping, the write's answer comes."""
+        deadline = monotonic() + _GOODBYE_S
+        while await self._loses_write():
+            if site.at_eof() or monotonic() > deadline:
+                return site.at_eof() or self._client_spoke_last
+        return False
+
+    def _may_be_goodbye(self, chunk: bytes) -> bool:
         is_one_record = len(chunk) == 5 + int.from_bytes(chunk[3:5])
         return bool(self._is_tls) and is_one_record and chunk.startswith((_TLS_ALERT, _TLS13_ALERT))
 
