@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import time
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 
@@ -70,6 +71,19 @@ def test_runs_and_webhooks_wait_for_a_sealed_vault(stack, api, site, hooks, mode
     assert portal.tries == [("ada", "correct horse")]
     wait_for(lambda: len(hooks.told()) == 2, "both webhooks")
     assert [each["name"] for each in api.get("/v1/credentials").json()] == ["ada"]
+
+
+@pytest.mark.slow
+def test_parallel_items_keep_a_sign_in_from_while_vault_was_sealed(stack, api, desk, model):
+    model.brain = desk.brain
+    each = block("for_loop", "each", loop_variable_reference="items", loop_blocks=[desk.order()])
+    blocks = [desk.enter(), each | {"max_parallel": 2}]
+    agent = agents.save(api, blocks, [parameter("items", "json")])
+    with sealed(stack):
+        run_id = agents.start(api, agent, items=["a", "b"])
+        wait_for(lambda: desk.site.received("/", "GET"), "the first page")
+        time.sleep(3)  # the length of the outage
+    assert (runs.wait(api, run_id)["status"], sorted(desk.orders)) == ("completed", ["a", "b"])
 
 
 @pytest.mark.slow
@@ -158,6 +172,7 @@ def test_a_full_disk_loses_no_accepted_run(small_disk, desk, hooks, model_server
     assert sorted(desk.orders) == sorted(desk.notes) == sorted(accepted.values())
 
 
+@pytest.mark.slow
 async def test_a_browser_that_was_opened_just_before_a_crash_gets_its_state(
     stack, api, desk, model
 ):

@@ -1,6 +1,9 @@
 """Which of the drivers' errors mean that a server is away or full, rather than a bug."""
 
+import asyncio
 import errno
+from collections.abc import Awaitable, Callable
+from time import monotonic
 
 from minio.error import S3Error, ServerError
 from sqlalchemy.exc import DBAPIError
@@ -10,6 +13,7 @@ from gofer_common.errors import UnavailableError
 
 _DISK_FULL = "53100"
 _AWAY = ("08", "53", "57P")  # SQLSTATEs: no connection, out of resources, stopping or starting
+_AGAIN_S = 0.5
 _STORE_FULL = "XMinioStorageFull"
 
 
@@ -33,3 +37,16 @@ def explain(error: BaseException) -> UnavailableError | None:
     else:
         return None
     return UnavailableError(cause)
+
+
+async def outlast(work: Callable[[], Awaitable[None]], limit_s: float) -> None:
+    """Do `work` again while a part of Gofer is away."""
+    deadline = monotonic() + limit_s
+    while True:
+        try:
+            return await work()
+        except Exception as error:
+            is_outage = isinstance(error, UnavailableError) or explain(error)
+            if not is_outage or monotonic() > deadline:
+                raise
+        await asyncio.sleep(_AGAIN_S)

@@ -12,12 +12,14 @@ from gofer_browser.seat import Seat
 from gofer_browser.secrets import Secrets
 from gofer_browser.tabs import NAVIGATION_S
 from gofer_browser.witness import Snapshot, Witness
+from gofer_common import outages
 from gofer_common.browser_state import State
 from gofer_common.contracts.browser import Restored
 from gofer_common.places import origin
 
 _FLASH_LINES = 3  # so few new lines after a submit are a message, which a reload doesn't show
 _LINES_KEPT = 0.9
+_OUTAGE_S = 30  # a parallel loop's items start from a checkpoint, so a short one is waited out
 
 
 class Checkpoints:
@@ -26,7 +28,7 @@ class Checkpoints:
         self._stored = seat.stored
         self._tabs = seat.tabs
         self._flash: list[str] = []
-        self._uploads = Chores("A checkpoint was not stored")  # only a crash would need it
+        self._uploads = Chores("A checkpoint was not stored")
 
     async def save(self, key: str, page: Snapshot, passing: list[str] | None = None) -> None:
         """Read the state now, and store it in the background. `passing`: a submit's new lines."""
@@ -35,7 +37,7 @@ class Checkpoints:
         state = await self._stored.glance()
         state.lines = [line for line in page.text.splitlines() if line not in self._flash]
         state.fields, state.typed = page.fields, list(self._secrets.typed)
-        self._uploads.spawn(self._stored.write(key, state))
+        self._uploads.spawn(outages.outlast(lambda: self._stored.write(key, state), _OUTAGE_S))
 
     async def flush(self) -> None:
         await self._uploads.finish()
