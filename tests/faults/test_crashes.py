@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import threading
 from collections import Counter
 from contextlib import closing
@@ -119,7 +120,8 @@ def test_chaos_loses_no_run_and_doubles_no_submit(
     model_server.brain = desk.tracing_brain
     seed = int(os.environ.get("CHAOS_SEED", "1"))
     site_link = split.link_to(desk.site.port)
-    desk.site.url = f"http://127.0.0.1:{site_link.port}"
+    place = f"127.0.0.1:{site_link.port}"
+    desk.site.url = f"http://{place}"
     faults, chaos = plan(seed, count, long_share), Chaos(split, site_link)
     ponders_s = max(fault.lasts_s for fault in faults) + 2
     customers = Customers(split, desk, new_site(), f"chaos{count}", ponders_s)
@@ -134,6 +136,10 @@ def test_chaos_loses_no_run_and_doubles_no_submit(
     assert [job for job in customers.jobs if not job.run] == []
     assert customers.unannounced() == []
     assert customers.unrecorded() == set()
+    site_was_away = re.compile(
+        rf"{place} didn't load|Nothing answers at {place}|{place}\S* now leads"
+    )
+    assert [why for why in report["failures"].values() if not site_was_away.search(why)] == []
     for customer in customers.all:  # a request that was sent again made no second run
         assert customer.listed() == {job.run_id for job in customer.jobs}
     assert all(replica.probe("/readyz") == 200 for replica in split.everyone)

@@ -186,6 +186,8 @@ class Chromiums:
                 if "sandbox" not in failure.lower() or not sandbox:
                     break
                 log.warning("This host doesn't allow Chromium's own sandbox; running without it.")
+        if "signal=SIGKILL" in failure:
+            raise SessionLostError("Chromium was killed as it started.")
         if headed and any(sign in failure for sign in ("X server", "XServer", "$DISPLAY")):
             raise BrowserError(
                 "A headed run needs a display, and the stack has none. "

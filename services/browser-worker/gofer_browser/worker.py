@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
@@ -28,6 +29,7 @@ from gofer_common.tunnel import Tunnel
 log = logging.getLogger(__name__)
 
 _RENEW_S = 2
+_DIED = re.compile("has been closed|crashed")  # Playwright exports no type for these
 
 
 class Worker:
@@ -215,6 +217,8 @@ class Worker:
             await held.start()
         except BaseException as error:
             await asyncio.shield(self._chores.spawn(self._end(request.session_id, held, "failed")))
+            if isinstance(error, PlaywrightError) and _DIED.search(first_line(error)):
+                raise SessionLostError("The browser crashed as it opened.") from None
             if isinstance(error, PlaywrightError):
                 raise BrowserError(f"The browser didn't open: {first_line(error)}") from None
             raise
