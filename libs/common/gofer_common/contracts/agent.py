@@ -13,6 +13,7 @@ from gofer_common.contracts.browser_options import BrowserOptions, OpenTab
 from gofer_common.contracts.budget import Budget
 from gofer_common.contracts.llm import Spending
 from gofer_common.errors import InvalidError
+from gofer_common.faults import Fault
 
 FinalStatus = Literal["completed", "failed", "terminated", "canceled", "timed_out"]
 InputType = Literal["string", "integer", "float", "boolean", "json", "file_url", "credential_id"]
@@ -270,13 +271,6 @@ class RunSpec(BaseModel):
     trial: Trial | None = None
     headed: bool = False
     disable_cache: bool = False
-
-
-class Fault(BaseModel):
-    place: str  # such as `workflow_definition.blocks[2].url`
-    line: int | None = None
-    message: str
-    suggestion: str | None = None
 
 
 class CheckAgent(Request):

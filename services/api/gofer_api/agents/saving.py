@@ -25,11 +25,11 @@ from gofer_common.contracts.agent import (
     SCHEMA,
     CheckAgent,
     CheckedAgent,
-    Fault,
 )
 from gofer_common.contracts.vault import PLATFORM
 from gofer_common.db import owned
 from gofer_common.errors import ConflictError, InvalidError
+from gofer_common.faults import Fault
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import AgentRow, AgentVersion, ApiKey, Folder, now

@@ -11,11 +11,11 @@ from gofer_common.contracts.agent import (
     AgentDefinition,
     CheckedAgent,
     CredentialParameter,
-    Fault,
     InputParameter,
 )
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
+from gofer_common.faults import Fault
 from gofer_orchestrator import written_urls
 from gofer_orchestrator.blocks.validation import Validation
 from gofer_orchestrator.definitions import naming, reading
