@@ -5,10 +5,14 @@ from __future__ import annotations
 import asyncio
 import json
 import time
+import uuid
+from collections.abc import Sequence
+from pathlib import Path
 from statistics import median
 from typing import Any
 
 import httpx
+from playwright.sync_api import Browser, Page
 from temporalio.client import Client
 
 from gofer_cli.stack.home import Home
@@ -22,6 +26,10 @@ _CHAIN = 40
 _BLOB = json.dumps({"blob": "x" * 20_000_000})
 
 
+class RunError(Exception):
+    pass
+
+
 class Agents:
     def __init__(self, driver: Driver) -> None:
         client = json.loads((driver.home / "client.json").read_text())
@@ -29,10 +37,27 @@ class Agents:
         self.http = httpx.Client(base_url=client["base_url"], headers=headers, timeout=600)
         self.home = Home(driver.home)
 
-    def save(self, blocks: list[dict[str, Any]]) -> str:
-        agent = {"title": "Bench", "workflow_definition": {"parameters": [], "blocks": blocks}}
-        saved = self.http.post("/v1/agents", json={"json_definition": agent}).raise_for_status()
+    def save(self, blocks: Sequence[Record], parameters: Sequence[Record] = ()) -> str:
+        definition = {"parameters": parameters, "blocks": blocks}
+        agent = {"title": "Bench", "workflow_definition": definition}
+        saved = self.http.post("/v1/agents", json={"json_definition": agent})
+        if saved.is_error:
+            raise RunError(saved.text)
         return str(saved.json()["workflow_permanent_id"])
+
+    def upload(self, path: Path) -> str:
+        with path.open("rb") as file:
+            uploaded = self.http.post("/v1/upload_file", files={"file": file}).raise_for_status()
+        return str(uploaded.json()["s3_uri"])
+
+    def studio(self, browser: Browser, **window: Any) -> Page:
+        """A page with nothing cached, signed in to the Studio as a new member."""
+        member = {"email": f"{uuid.uuid4().hex}@example.com"}
+        link = self.http.post("/v1/members", json=member).raise_for_status().json()["link"]
+        page = browser.new_page(base_url=str(self.http.base_url), **window)
+        token = {"token": link.partition("#")[2]}
+        page.request.post("/auth/link", data=token, headers={"x-gofer-csrf": "1"})
+        return page
 
     def start(self, agent_id: str) -> str:
         started = self.http.post("/v1/run/agents", json={"agent_id": agent_id})
@@ -42,7 +67,7 @@ class Agents:
         *_, last = self.http.get(f"/v1/runs/{run_id}/events").text.split("\ndata:")
         run = json.loads(last.partition("\n")[0])["run"]
         if run["status"] != status:
-            raise SystemExit(f"{run_id} is {run['status']}: {run['failure_reason']}")
+            raise RunError(f"{run_id} is {run['status']}: {run['failure_reason']}")
 
     def seconds(self, blocks: list[dict[str, Any]], runs: int) -> float:
         """From the API call to the result."""

@@ -87,9 +87,7 @@ def measure(agents: Agents, path: Path, size: int, runs: int) -> Record:
     kind = path.suffix[1:]
     _, write, bare = CASES[kind]
     write(path, size)
-    with path.open("rb") as file:
-        uploaded = agents.http.post("/v1/upload_file", files={"file": file}).raise_for_status()
-    block = {"block_type": "file_url_parser", "label": "it", "file_url": uploaded.json()["s3_uri"]}
+    block = {"block_type": "file_url_parser", "label": "it", "file_url": agents.upload(path)}
     bare_s = median(_seconds(bare, path) for _ in range(runs))
     gofer_s = agents.seconds([block], runs)
     output = agents.http.get(f"/v1/runs/{agents.last}").json()["output"]["it_output"]

@@ -57,12 +57,8 @@ def main() -> None:
     with running(args, "") as driver, sync_playwright() as playwright:
         agents = Agents(driver)
         path = f"/agents/{agents.save(blocks)}"
-        link = agents.http.post("/v1/members", json={"email": "bench@example.com"}).json()["link"]
         browser = playwright.chromium.launch(executable_path=driver.context.chromium)
-        window = {"base_url": str(agents.http.base_url), "viewport": {"width": 1440, "height": 900}}
-        page = browser.new_page(**window)
-        token = {"token": link.partition("#")[2]}
-        page.request.post("/auth/link", data=token, headers={"x-gofer-csrf": "1"})
+        page = agents.studio(browser, viewport={"width": 1440, "height": 900})
         meter.wait_until_quiet()
         rows = [{"what": "usable, nothing cached", "median_ms": until_usable(page, path) * 1000}]
         rows.append(row("usable again", [until_usable(page, path) for _ in range(1 + args.runs)]))

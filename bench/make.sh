@@ -43,6 +43,7 @@ install_peer() {
 install_programs
 # The kit runs with no network, so Gofer's servers and Chromium are fetched now.
 "$python" -c 'from gofer_cli.stack import cache, system; cache.fetch(); system.install_missing()'
+[[ $suite == main ]] || "$python" -c 'from gofer_cli.eval.apps import hosting; hosting.installed()'
 install_peer playwright playwright==1.66.1
 install_peer browser-use browser-use==0.13.14
 # Skyvern's own pin, Playwright 1.46, inspects the whole call stack on every browser call.
@@ -50,10 +51,14 @@ install_peer skyvern 'skyvern[server]==1.0.56' playwright==1.66.1
 [[ $suite == setup ]] && exit
 
 mkdir -p "$results"
-"$python" -m bench.run gofer gofer_replay browser_use skyvern playwright_script \
-    "${runs[@]}" --workloads "${workloads[@]}" --json "$results/latest.json"
+"$python" -m bench.run gofer gofer_replay browser_use skyvern skyvern_v1 playwright_script \
+    "${runs[@]}" --cold-runs "${BENCH_COLD_RUNS:-1}" --workloads "${workloads[@]}" --json "$results/latest.json"
+# A run whose results go elsewhere leaves the docs alone.
+"$python" -m bench.chart --results "$results/latest.json" --svg "${BENCH_RESULTS:-docs}/performance.svg"
 [[ $suite == all ]] || exit 0
 
+"$python" -m bench.apps --json "$results/apps.json"
+"$python" -m bench.blocks "${runs[@]}" --json "$results/blocks.json"
 "$python" -m bench.startup "${runs[@]}" --json "$results/startup.json"
 "$python" -m bench.gateway "${runs[@]}" --json "$results/gateway.json"
 "$python" -m bench.agents "${runs[@]}" --json "$results/agents.json"

@@ -11,13 +11,16 @@ import re
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
 
 _PR_SET_CHILD_SUBREAPER = 36
 _SAMPLE_S = 0.25
+_left_out: set[psutil.Process] = set()
+BROWSERS = ("chrom", "headless")  # how the names of their processes begin
 
 
 def adopt_orphans() -> None:
@@ -26,7 +29,15 @@ def adopt_orphans() -> None:
 
 
 def descendants() -> list[psutil.Process]:
-    return psutil.Process().children(recursive=True)
+    return [each for each in psutil.Process().children(recursive=True) if each not in _left_out]
+
+
+@contextmanager
+def left_out() -> Iterator[None]:
+    """Processes started in here serve the workload: they are neither metered nor ended."""
+    before = set(descendants())
+    yield
+    _left_out.update(set(descendants()) - before)
 
 
 def cpu_s() -> float:
@@ -65,8 +76,21 @@ def wait_until_quiet(quiet_s: float = 1, limit_s: float = 30) -> None:
             return
 
 
+def is_named(process: psutil.Process, *beginnings: str) -> bool:
+    with suppress(psutil.Error):
+        return process.status() != psutil.STATUS_ZOMBIE and process.name().startswith(beginnings)
+    return False
+
+
+def browser_is_open() -> bool:
+    return any(is_named(process, *BROWSERS) for process in descendants())
+
+
 def end_descendants() -> None:
-    processes = descendants()
+    end(descendants())
+
+
+def end(processes: list[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.Error):
             process.kill()
@@ -93,6 +117,7 @@ class Meter:
     def __exit__(self, *exc_info: object) -> None:
         self._stop.set()
         self._thread.join()
+        self.peak_pss_mb = max(self.peak_pss_mb, pss_mb())
         self.cpu_s = cpu_s() - self._cpu_before
 
     @property

@@ -28,7 +28,8 @@ def summarise(runs: list[Record]) -> list[Record]:
         if good:
             walls = [run["wall_s"] for run in good]
             row["wall_s"] = f"{median(walls):.2f} ({min(walls):.2f}-{max(walls):.2f})"
-            row |= {key: median(run[key] for run in good) for key in _MEDIANS}
+            known = [key for key in _MEDIANS if good[0][key] is not None]
+            row |= {key: median(run[key] for run in good) for key in known}
         rows.append(row)
     return rows
 

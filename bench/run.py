@@ -10,32 +10,63 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import Any, Protocol
 
 from . import goals, isolation, meter, options, report, workloads
 from .drivers.base import BaseDriver, Context
 from .model import Model
 from .report import Record
 from .site import Site
+from .workloads import Workload
 
 _LESSON_SEED = -1
+DRIVERS = ("gofer", "gofer_replay", "browser_use", "skyvern", "playwright_script")  # the kit's
+
+
+class Judge(Protocol):
+    """Serves a workload, and says from its own records whether that was done."""
+
+    url: str
+    solved_at: float | None
+
+    def load(self, workload: Workload) -> None: ...
+    @property
+    def mistakes(self) -> list[str]: ...
+    @property
+    def success(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Course:
+    site: Judge
+    build: Callable[[str, int, int], Workload]  # from a name, a layout's seed and the values' seed
+    warmup: Callable[[], Workload]
 
 
 def measure(
     driver: BaseDriver,
-    site: Site,
+    course: Course,
     model: Model,
-    workload: workloads.Workload,
-    transcript: Path | None,
+    workload: Workload,
+    transcript: Path | None = None,
+    warm: bool = True,
 ) -> Record:
-    lesson = workload
+    site, lesson = course.site, workload
     if driver.learns_on_other_values:
-        lesson = workloads.build(workload.name, workload.layout, _LESSON_SEED)
+        lesson = course.build(workload.name, workload.layout, _LESSON_SEED)
     site.load(lesson)
     model.load(lesson.solution)
     driver.prepare(site.url, lesson)
+    if warm:
+        driver.open_browser()
+    else:
+        driver.close_browser()
     meter.wait_until_quiet()
+    browser_open = meter.browser_is_open()
     site.load(workload)
     model.load(workload.solution, transcript)
     with meter.Meter() as used:
@@ -47,6 +78,7 @@ def measure(
         "success": site.success and (driver.may_call_model or not model.calls),
         "verdict": verdict,
         "mistakes": site.mistakes,
+        "browser_open": browser_open,
         "wall_s": wall_s,
         "solved_s": site.solved_at and site.solved_at - started,
         "cpu_s": used.cpu_s,
@@ -62,17 +94,31 @@ def measure(
     }
 
 
-def benchmark(name: str, args: argparse.Namespace, directory: Path) -> tuple[Record, list[Record]]:
-    """Start one driver, warm it up, and measure it; return its start-up record and its runs."""
+def benchmark(
+    name: str, course: Course, args: argparse.Namespace, directory: Path, results: Record
+) -> None:
+    """Start one driver, warm it up, and add its start-up record and its runs to `results`."""
     driver_class = import_module(f".drivers.{name}", __package__).Driver
     dialect = import_module(f".dialects.{driver_class.dialect}", __package__).reply
-    warmup = workloads.build("portal", layout=0, values=0, rows=10)
-    site, model = Site(warmup), Model(dialect, warmup.solution, args.latency)
+    warmup = course.warmup()
+    model = Model(dialect, warmup.solution, args.latency)
     directory.mkdir(parents=True)
     chromium = isolation.browser_launcher(args.chromium, directory)
     driver: BaseDriver = driver_class(Context(directory, chromium, model.url, args.timeout))
     startup: Record = {"driver": name, "version": driver.peer.version()}
-    runs = []
+
+    def record(key: str, count: int, warm: bool) -> None:
+        for seed in range(args.seed, args.seed + count):
+            for kind in args.workloads:
+                transcript = directory / f"{kind}-{seed}.jsonl" if args.keep and warm else None
+                workload = course.build(kind, seed, seed)
+                run = {"driver": name, "workload": kind, "seed": seed}
+                run |= measure(driver, course, model, workload, transcript, warm)
+                print(json.dumps(run), file=sys.stderr, flush=True)
+                if args.warmup and run["browser_open"] != warm:
+                    raise SystemExit(f"{name}'s browser was {'not ' * warm}open before that run")
+                results[key].append(run)
+
     try:
         started, cpu_before = time.monotonic(), meter.cpu_s()
         driver.start()
@@ -82,43 +128,59 @@ def benchmark(name: str, args: argparse.Namespace, directory: Path) -> tuple[Rec
         }
         startup["idle_pss_mb"] = meter.idle_pss_mb()
         if args.warmup:
-            measure(driver, site, model, warmup, None)
-        for seed in range(args.seed, args.seed + args.runs):
-            for workload in args.workloads:
-                transcript = directory / f"{workload}-{seed}.jsonl" if args.keep else None
-                result = measure(
-                    driver, site, model, workloads.build(workload, seed, seed), transcript
-                )
-                runs.append({"driver": name, "workload": workload, "seed": seed, **result})
-                print(json.dumps(runs[-1]), file=sys.stderr, flush=True)
-        startup["final_pss_mb"] = meter.pss_mb()
+            measure(driver, course, model, warmup)
+        if name in DRIVERS:
+            record("runs", args.runs, warm=True)
+            startup["final_pss_mb"] = meter.pss_mb()
+            record("cold_runs", args.cold_runs, warm=False)
+        else:
+            record("other_runs", args.other_runs, warm=True)
     finally:
         meter.end_descendants()
-    return startup, runs
+    results["drivers" if name in DRIVERS else "other_drivers"].append(startup)
+
+
+def parser(
+    description: str | None, names: Sequence[str], **drivers: Any
+) -> argparse.ArgumentParser:
+    result = options.parser(description)
+    result.add_argument("drivers", help="module names under drivers/", **drivers)
+    result.add_argument("--workloads", nargs="+", choices=names, default=names)
+    result.add_argument("--cold-runs", type=int, default=0, help="runs with no browser open")
+    result.add_argument("--other-runs", type=int, default=1, help="runs of a peer's other settings")
+    result.add_argument("--latency", type=float, default=0, help="seconds added to each model call")
+    result.add_argument("--warmup", action=argparse.BooleanOptionalAction, default=True)
+    return result
+
+
+def side_by_side(course: Course, args: argparse.Namespace) -> None:
+    browser = subprocess.run([args.chromium, "--version"], capture_output=True, text=True).stdout
+    found: Record = {"browser": browser.strip(), "cores": os.cpu_count(), "latency_s": args.latency}
+    found |= {key: [] for key in ("drivers", "runs", "cold_runs", "other_drivers", "other_runs")}
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in args.drivers:
+            benchmark(name, course, args, Path(args.keep or scratch, name).absolute(), found)
+    warm = found["runs"] + found["other_runs"]
+    found |= {"goals": goals.compare(warm), "cold_ratios": goals.ratios(found["cold_runs"])}
+    tables = {
+        "Warm: the browser is open": report.summarise(warm),
+        "Cold: the run starts the browser": report.summarise(found["cold_runs"]),
+        "Starting": found["drivers"] + found["other_drivers"],
+        "Goals, warm with warm": found["goals"],
+        "Cold with cold": found["cold_ratios"],
+    }
+    for title, rows in tables.items():
+        if rows:
+            print(f"{title}\n\n{report.table(rows)}\n")
+    report.emit(found, args.json)
 
 
 def main() -> None:
-    parser = options.parser(__doc__)
-    parser.add_argument("drivers", nargs="+", help="module names under drivers/")
-    parser.add_argument("--workloads", nargs="+", choices=workloads.NAMES, default=workloads.NAMES)
-    parser.add_argument("--latency", type=float, default=0, help="seconds added to each model call")
-    parser.add_argument("--warmup", action=argparse.BooleanOptionalAction, default=True)
-    args = parser.parse_args()
+    args = parser(__doc__, workloads.NAMES, nargs="+").parse_args()
     isolation.enter_loopback_namespace()
     meter.adopt_orphans()
-
-    with tempfile.TemporaryDirectory() as scratch:
-        root = Path(args.keep or scratch).absolute()
-        results = [benchmark(name, args, root / name) for name in args.drivers]
-    startups = [startup for startup, _ in results]
-    runs = [run for _, driver_runs in results for run in driver_runs]
-    browser = subprocess.run([args.chromium, "--version"], capture_output=True, text=True).stdout
-    setting = {"browser": browser.strip(), "cores": os.cpu_count(), "latency_s": args.latency}
-    print(report.table(report.summarise(runs)), report.table(startups), sep="\n\n")
-    if against_goals := goals.compare(runs):
-        print(f"\n{report.table(against_goals)}")
-        print("Gofer and the script keep a browser open; the peers start one in each timed run.")
-    report.emit({**setting, "drivers": startups, "runs": runs, "goals": against_goals}, args.json)
+    warmup = workloads.build("portal", layout=0, values=0, rows=10)
+    side_by_side(Course(Site(warmup), workloads.build, lambda: warmup), args)
 
 
 if __name__ == "__main__":

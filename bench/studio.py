@@ -82,12 +82,8 @@ def main() -> None:
         visits = []
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=driver.context.chromium)
-            for number in range(args.runs):
-                member = {"email": f"member{number}@example.com"}
-                link = agents.http.post("/v1/members", json=member).json()["link"]
-                page = browser.new_page(base_url=str(agents.http.base_url))
-                token = {"token": link.partition("#")[2]}
-                page.request.post("/auth/link", data=token, headers={"x-gofer-csrf": "1"})
+            for _ in range(args.runs):
+                page = agents.studio(browser)
                 visits.append(visit(page, run_id))
                 page.close()
     rows: list[Record] = [

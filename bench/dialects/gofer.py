@@ -18,13 +18,14 @@ def reply(request: Request, solution: Solution) -> Reply:
     if '"met"' in request.texts[0]:
         return Reply("verify", {"reason": "Compared with the goal.", "met": met})
     if met:
-        return _plan([{"do": "done", "evidence": [solution.done_text], "changed": True}])
+        evidence, changed = [solution.done_text], solution.changes_site
+        return _plan([{"do": "done", "evidence": evidence, "changed": changed}])
 
     listed = re.search(r"whatever its value: (.*)", request.texts[1])
     inputs = json.loads(listed[1]) if listed else {}
     actions = []
     for step in solution.steps_for(page):
-        control = re.search(rf'\[(\w+)\] \w+ "{re.escape(step.label)}"', page)
+        control = _control(step, page)
         if not control and "lines folded" not in page:
             raise LookupError(f"no control named {step.label!r}")
         if not control:
@@ -34,15 +35,22 @@ def reply(request: Request, solution: Solution) -> Reply:
     return _plan(actions)
 
 
+def _control(step: Step, page: str) -> re.Match[str] | None:
+    role = "(?:link|button)" if step.verb == "click" else r"(?!link|button)\w+"
+    names = f"{re.escape(step.label)}|{re.escape(step.name)}"
+    return re.search(rf'\[(\w+)\] {role} "(?:{names})"', page)
+
+
 def _action(step: Step, ref: str) -> dict[str, Any]:
     argument = {_ARGUMENT[step.verb]: step.value} if step.verb in _ARGUMENT else {}
     return {"do": step.verb, "ref": ref, **argument}
 
 
 def _source(step: Step, inputs: dict[str, str]) -> dict[str, str]:
-    """The input that is named after the field, or whose value is the control's name."""
+    """The input that is named after the field, or whose value is the control's name or text."""
     field = step.label.lower().replace(" ", "_")
     named = [key for key, value in inputs.items() if key == field or value == step.label]
+    named += [key for key, value in inputs.items() if value == step.value]
     return {"from": named[0]} if named else {}
 
 

@@ -37,9 +37,11 @@ class Peer:
         code = f"import importlib.metadata as m; print(m.version({self.package!r}))"
         return subprocess.check_output([self.venv / "bin/python", "-c", code], text=True).strip()
 
-    def spawn(self, *arguments: str | Path, **options: Any) -> subprocess.Popen[str]:
-        """Start the venv's Python with `arguments`, logging to `output.log`."""
-        command = [self.venv / "bin/python", *arguments]
+    def spawn(
+        self, *arguments: str | Path, program: Path | None = None, **options: Any
+    ) -> subprocess.Popen[str]:
+        """Start `program`, or else the venv's Python, logging to `output.log`."""
+        command = [program or self.venv / "bin/python", *arguments]
         with (self.context.directory / "output.log").open("a") as log:
             options = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **options}
             return subprocess.Popen(
@@ -77,9 +79,34 @@ class BaseDriver(ABC):
     def prepare(self, url: str, workload: Workload) -> None:  # noqa: B027
         """Optional untimed work before each run. The site and counters are reset afterwards."""
 
+    def open_browser(self) -> None:  # noqa: B027
+        """Untimed, before a warm run: have a browser open, with no page or cookie of the last."""
+
+    @abstractmethod
+    def close_browser(self) -> None:
+        """Untimed, before a cold run: have no browser, so that the run must start one."""
+
     def run_workload(self, url: str, workload: Workload) -> str:
         return self.run(url, workload.goal)
 
     @abstractmethod
     def run(self, url: str, goal: str) -> str:
         """Submit the task, wait for its result, and return the framework's own verdict."""
+
+
+class WorkerDriver(BaseDriver):
+    """A library, in a long-lived worker so that imports are not billed to a task."""
+
+    def start_worker(self, script: str, *arguments: str | Path) -> None:
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._worker = self.peer.spawn(WORKERS / script, *arguments, **pipes)
+        exchange(self._worker)
+
+    def ask(self, do: str, **task: Any) -> str:
+        return exchange(self._worker, {"do": do, **task})
+
+    def open_browser(self) -> None:
+        self.ask("reset")
+
+    def close_browser(self) -> None:
+        self.ask("close")

@@ -63,6 +63,11 @@ class Driver(BaseDriver):
         for routine in self.api.routines.list():
             self.api.routines.delete(routine.routine_id)
 
+    def close_browser(self) -> None:
+        """With Playwright's driver, which Gofer also starts on first use."""
+        meter.wait_until_quiet()
+        meter.end([p for p in meter.descendants() if meter.is_named(p, *meter.BROWSERS, "node")])
+
     def run(self, url: str, goal: str) -> str:
         return self.wait(self.api.run_task(goal, url=url).run_id)
 

@@ -1,4 +1,4 @@
-"""Skyvern through its own server and HTTP API: engine skyvern-1.0, default SQLite database."""
+"""Skyvern through its own server and HTTP API: its fastest engine, default SQLite database."""
 
 from __future__ import annotations
 
@@ -6,51 +6,76 @@ import json
 import re
 import shutil
 import socket
+import subprocess
 import time
 import urllib.request
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from playwright.sync_api import sync_playwright
+
+from .. import meter
 from ..loopback import free_port
 from ..model import MODEL_NAME
 from .base import BaseDriver, Peer
 
 _PLAYWRIGHT_MANIFEST = "lib/*/site-packages/playwright/driver/package/browsers.json"
-_POLL_S = 0.5
+_POLL_S = 0.1
 _UNFINISHED = {"created", "queued", "running"}
 
 
 class Driver(BaseDriver):
     dialect = "skyvern"
     package = "skyvern"
+    engine = "skyvern-3.0"
 
     def start(self) -> None:
         self._port = configure(self.peer)
         self._key = ""
-        server = self.peer.spawn("-m", "skyvern", "run", "server")
+        self.browser: dict[str, str] = {}  # how a run names the open browser
+        self._wait_for(self.peer.spawn("-m", "skyvern", "run", "server"), self._port)
+        generated = (self.context.directory / ".env").read_text()  # written on first start
+        self._key = re.findall(r"SKYVERN_API_KEY=['\"]?([\w.-]+)", generated)[0]
+
+    def _wait_for(self, server: subprocess.Popen[str], port: int) -> None:
         deadline = time.monotonic() + self.context.timeout_s
         while server.poll() is None and time.monotonic() < deadline:
-            try:
-                socket.create_connection(("127.0.0.1", self._port)).close()
-            except ConnectionError:
-                time.sleep(0.1)
-                continue
-            generated = (self.context.directory / ".env").read_text()  # written on first start
-            self._key = re.findall(r"SKYVERN_API_KEY=['\"]?([\w.-]+)", generated)[0]
-            return
-        raise RuntimeError(f"the server did not start; see output.log in {self.context.directory}")
+            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", port)):
+                return
+            time.sleep(0.1)
+        raise RuntimeError(f"a server did not start; see output.log in {self.context.directory}")
+
+    def open_browser(self) -> None:
+        if not self.browser:
+            port = free_port()
+            flags = [f"--remote-debugging-port={port}", "--window-size=1280,720", "--headless"]
+            flags += [f"--user-data-dir={self.context.directory / 'profile'}", "about:blank"]
+            self._wait_for(self.peer.spawn(*flags, program=self.context.chromium), port)
+            self.browser = {"browser_address": f"http://127.0.0.1:{port}"}
+        with sync_playwright() as playwright:
+            context = playwright.chromium.connect_over_cdp(*self.browser.values()).contexts[0]
+            used = context.pages
+            context.new_page()
+            context.clear_cookies()
+            for page in used:
+                page.close()
+
+    def close_browser(self) -> None:
+        self.browser = {}
+        meter.end([p for p in meter.descendants() if meter.is_named(p, *meter.BROWSERS)])
 
     def run(self, url: str, goal: str) -> str:
-        task = {"prompt": goal, "url": url, "engine": "skyvern-1.0"}
+        task = {"prompt": goal, "url": url, "engine": self.engine, **self.browser}
         return self.wait(self.api("/v1/run/tasks", task)["run_id"])
 
     def wait(self, run_id: str) -> str:
         deadline = time.monotonic() + self.context.timeout_s
         while time.monotonic() < deadline:
             time.sleep(_POLL_S)
-            status: str = self.api(f"/v1/runs/{run_id}")["status"]
-            if status not in _UNFINISHED:
-                return status
+            run = self.api(f"/v1/runs/{run_id}")
+            if run["status"] not in _UNFINISHED:
+                return ": ".join(filter(None, (run["status"], run["failure_reason"])))
         self.api(f"/v1/runs/{run_id}/cancel", {})
         return "timed_out"
 
@@ -74,6 +99,10 @@ def configure(peer: Peer) -> int:
         "SKYVERN_BASE_URL": f"http://127.0.0.1:{port}",
         "ALLOWED_HOSTS": '["127.0.0.1"]',
         "BROWSER_TYPE": "chromium-headless",
+        "BROWSER_WIDTH": "1280",
+        "BROWSER_HEIGHT": "720",
+        "BROWSER_LOGS_ENABLED": "false",
+        "LOG_LEVEL": "WARNING",
         "PLAYWRIGHT_BROWSERS_PATH": str(directory / "browsers"),
         "ARTIFACT_STORAGE_PATH": str(directory / "artifacts"),
         "DOWNLOAD_PATH": str(directory / "downloads"),
@@ -83,7 +112,7 @@ def configure(peer: Peer) -> int:
         "OPENAI_COMPATIBLE_MODEL_NAME": MODEL_NAME,
         "OPENAI_COMPATIBLE_API_BASE": peer.context.model_url,
         "OPENAI_COMPATIBLE_API_KEY": "unused",
-        "OPENAI_COMPATIBLE_SUPPORTS_VISION": "true",  # as its default model does
+        "OPENAI_COMPATIBLE_SUPPORTS_VISION": "false",
     }
     _link_browser(peer, directory / "browsers")
     return port

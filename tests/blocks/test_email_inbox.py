@@ -1,15 +1,9 @@
 """Email Inbox, against a real IMAP server: pymap."""
 
-import imaplib
 import re
-import socket
-import subprocess
-import sys
 import time
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from email.message import EmailMessage
-from pathlib import Path
 
 import pytest
 
@@ -19,10 +13,9 @@ from gofer_common.mail.connection import Route
 from gofer_common.mail_servers import MailServer
 from tests.support import agents
 from tests.support.agents import block, parameter
-from tests.support.mail import certificate, free_port
-from tests.support.stack import wait_for
+from tests.support.mail import IMAP_PASSWORD as PASSWORD
+from tests.support.mail import certificate, pymap, signed_in
 
-PASSWORD = "correct-horse"
 FOLDER, FOLDER_ON_THE_WIRE = "Büro & Co", '"B&APw-ro &- Co"'
 ODD = 'a "b" {5} (c) \\ *'
 
@@ -44,33 +37,6 @@ INBOX = [
     (5, message(ODD)),
     (9, b"Subject: Old\r\nContent-Type: text/plain; charset=none\r\n\r\nSo \xff"),
 ]
-
-
-@contextmanager
-def signed_in(port):
-    with imaplib.IMAP4("127.0.0.1", port) as client:
-        client.login("ada", PASSWORD)
-        yield client
-
-
-@contextmanager
-def pymap(*options):
-    port = free_port()
-    command = [Path(sys.executable).with_name("pymap"), "--host=127.0.0.1", f"--port={port}"]
-    command += [*options, "--no-service=managesieve", "--no-service=admin", "dict"]
-    command += ["--demo-user=ada", f"--demo-password={PASSWORD}"]
-
-    def listens():
-        assert server.poll() is None
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    with subprocess.Popen(command) as server:
-        try:
-            wait_for(listens, "pymap")
-            yield port
-        finally:
-            server.terminate()
 
 
 @pytest.fixture(scope="module")

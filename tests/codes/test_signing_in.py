@@ -12,10 +12,11 @@ from sqlmodel import select
 
 from gofer_common.platform import connect
 from gofer_common.tables import JournalEntry, PushedCode, Run
-from tests.blocks.test_email_inbox import PASSWORD as MAIL_PASSWORD
-from tests.blocks.test_email_inbox import message, pymap
+from tests.blocks.test_email_inbox import message
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
+from tests.support.mail import IMAP_PASSWORD as MAIL_PASSWORD
+from tests.support.mail import pymap
 from tests.support.site import Response
 from tests.support.stack import Stack, wait_for
 from tests.support.two_factor import PASSWORD, Portal, add_login, brain, new_seed, push

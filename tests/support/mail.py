@@ -1,8 +1,14 @@
-"""Reading the stack's Mailpit, and an SMTP server of a test's own."""
+"""Reading the stack's Mailpit, and SMTP and IMAP servers of a test's own."""
 
+import imaplib
 import json
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
+from pathlib import Path
 
 import httpx
 from aiosmtpd.controller import Controller
@@ -12,6 +18,9 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.site import free_port
+from tests.support.stack import wait_for
+
+IMAP_PASSWORD = "correct-horse"
 
 
 def mailpit(stack, subject):
@@ -77,3 +86,30 @@ class SmtpServer:
         if not self.answers:
             server.transport.abort()
         return "250 OK"
+
+
+@contextmanager
+def signed_in(port):
+    with imaplib.IMAP4("127.0.0.1", port) as client:
+        client.login("ada", IMAP_PASSWORD)
+        yield client
+
+
+@contextmanager
+def pymap(*options):
+    port = free_port()
+    command = [Path(sys.executable).with_name("pymap"), "--host=127.0.0.1", f"--port={port}"]
+    command += [*options, "--no-service=managesieve", "--no-service=admin", "dict"]
+    command += ["--demo-user=ada", f"--demo-password={IMAP_PASSWORD}"]
+
+    def listens():
+        assert server.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(command) as server:
+        try:
+            wait_for(listens, "pymap")
+            yield port
+        finally:
+            server.terminate()

@@ -40,7 +40,7 @@ class Site:
 
 @contextmanager
 def served(app: App) -> Iterator[Site]:
-    python = _installed()
+    python = installed()
     script = (Path(__file__).with_name("launchers") / f"{app.name}.py").read_text()
     with ExitStack() as cleanup:
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gofer-eval-")))
@@ -72,7 +72,7 @@ def _listens(server: subprocess.Popen[bytes], port: int) -> bool:
     return False
 
 
-def _installed() -> Path:
+def installed() -> Path:
     versions = hashlib.sha256(repr((_PYTHON, _PACKAGES)).encode()).hexdigest()[:12]
     prefix = cache.root() / f"eval-apps-{versions}"
     python, complete = prefix / "bin/python", prefix / "complete"

@@ -23,15 +23,18 @@ class Job:
     schema: dict[str, Any] | None = None
     files: Mapping[str, str] = field(default_factory=dict)
 
-    def verdict(self, before: Records, after: Records, ended: Ended) -> Verdict:
+    def differences(self, before: Records, after: Records) -> list[str]:
         expected: dict[str, dict[str, Any] | None] = dict(before)
         for name, change in self.changes(before).items():
             expected[name] = None if change is None else before.get(name, {}) | change
-        faults = [
+        return [
             _difference(name, expected.get(name), after.get(name))
             for name in sorted(expected.keys() | after.keys())
             if expected.get(name) != after.get(name)
         ]
+
+    def verdict(self, before: Records, after: Records, ended: Ended) -> Verdict:
+        faults = self.differences(before, after)
         if (given := self.given(ended)) != (wanted := self.wanted(before)):
             faults.append(f"The run gave {given!r:.300}, and the app has {wanted!r:.300}.")
         return Verdict(passed=not faults, reason=" ".join(faults[:8]) or "The app's data agrees.")

@@ -1,0 +1,1 @@
+"""Every block type and every interface, timed on a small and a large input."""
