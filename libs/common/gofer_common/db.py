@@ -99,8 +99,9 @@ class Database:
             address.set(drivername="postgresql+asyncpg", query={}),
             connect_args=_connecting(address, trust),
             isolation_level="AUTOCOMMIT",
-            pool_size=4,
-            max_overflow=12,
+            pool_size=16,  # opened as needed, and kept: signing in again costs 60 ms of CPU
+            max_overflow=0,
+            pool_use_lifo=True,
             hide_parameters=True,
         )
         event.listen(self.engine.sync_engine, "checkout", _replace_if_closed)

@@ -1,6 +1,8 @@
 """Encodes a session's frames as WebM while they arrive, on a thread of its own."""
 
 import asyncio
+import os
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
@@ -15,10 +17,16 @@ _LAST_FRAME_MS = 1000
 _OPTIONS = {"deadline": "realtime", "cpu-used": "16", "lag-in-frames": "0", "qmax": "30"}
 
 
+def _give_way() -> None:
+    """The page comes first. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        os.nice(10)
+
+
 class Video:
     def __init__(self) -> None:
         self.file: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115 - closed by `discard`
-        self._thread = ThreadPoolExecutor(1, "video")
+        self._thread = ThreadPoolExecutor(1, "video", _give_way)
         self._container = av.open(self.file, "w", format="webm")
         self._stream = self._container.add_stream("libvpx", options=_OPTIONS)
         self._stream.width, self._stream.height = WIDTH, HEIGHT

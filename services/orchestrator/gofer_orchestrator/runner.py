@@ -40,6 +40,7 @@ class Runner:
         self._client = client
         self._recent = Recent()
         self._jails = jails
+        self._closing: set[asyncio.Task[None]] = set()
 
     async def pinned(self, ref: RunRef, attempt: int) -> tuple[Run, RunSpec, Program]:
         async def load() -> tuple[Run, RunSpec, Program]:
@@ -84,6 +85,10 @@ class Runner:
         if spec.trial and spec.trial.last == row.label:
             result.branch = None
         await _record(ctx, result)
+        if ctx.session and _ends_run(ctx, result):
+            # Its pictures are stored while the workflow goes on to the end, which waits for that.
+            self._closing.add(closing := asyncio.create_task(ctx.session.close()))
+            closing.add_done_callback(self._closing.discard)
         await self._announce(ctx, result.failure_reason)
         return _answer(row)
 

@@ -75,9 +75,19 @@ function whichOne(page, control) {
   return text ? ` of "${clip(text, 60)}"` : "";
 }
 
+let aimedIn = null;
+
+// The page as it is just before an action, whose aiming has walked it a moment ago.
+function snapshotBefore() {
+  const { page, at, time } = aimedIn ?? {};
+  [aimedIn, announcements] = [null, []];
+  return snapshot(at === mutations && performance.now() - time < 50 ? page : buildTree());
+}
+
 // Chooses the element for the input that follows, and says what it is.
 function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit, at }) {
   const page = buildTree();
+  aimedIn = { page, at: mutations, time: performance.now() };
   const { control, ...failure } = target ? byTarget(page, target) : ref ? byRef(page, ref, seenIn) : at ? byPoint(page, at) : byFocus(page);
   if (failure.problem) return failure;
   beginAction();
@@ -118,7 +128,7 @@ Object.defineProperty(window, "__gofer", {
     revertedField, selectNative, scrollAround, sliderState,
     beginPopup, aimAtOpener, aimAtOption, scrollToOption, aimAtRemover, dropdownState,
     dateField, aimAtPart, partOption, partValues, aimInCalendar, shownDate,
-    snapshot: (forget) => (forget && (announcements = []), snapshot()),
+    snapshot: (isBefore) => (isBefore ? snapshotBefore() : snapshot()),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { element: `${aimed.role} "${aimed.name}"`, concealed: isConcealed(el) }),
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
     aimedBox, chooseDestination, dropPoint, dropCorrection,

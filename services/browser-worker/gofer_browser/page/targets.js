@@ -74,7 +74,8 @@ const noticeKey = (text) => words(text).replace(/\d+/g, "0").slice(0, 60);
 function locate(page, target) {
   const anyName = target.row && !target.name;
   const same = target.exact ? (a, b) => tidy(a).toLowerCase() === tidy(b).toLowerCase() : sameText;
-  const named = ({ name }) => (target.exact ? same(withoutCount(name), withoutCount(target.name)) : nameKey(name) === nameKey(target.name));
+  const wanted = nameKey(target.name);
+  const named = ({ name }) => (target.exact ? same(withoutCount(name), withoutCount(target.name)) : nameKey(name) === wanted);
   const found = page.controls.filter((control) => {
     if (control.role !== target.role || !(anyName || named(control))) return false;
     if (target.section && !sameText(sectionOf(control), target.section)) return false;
