@@ -8,6 +8,7 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
+from tests.studio.clicking import act, press
 from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.model import done
@@ -16,15 +17,6 @@ from tests.support.portal import Portal
 EXAMPLES = Path(__file__).parents[2] / "examples"
 LISTS = ("agents", "runs", "schedules", "routines", "credentials", "sessions", "profiles", "usage")
 MARKUP = "<img src=x onerror=throw(1)>"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def act(page, row, name):
-    page.get_by_role("row", name=row).get_by_role("button", name="Actions").click()
-    page.get_by_role("menuitem", name=name).click()
 
 
 def test_a_goal_with_a_new_login_runs_and_shows_its_work(page, site, model, axe):

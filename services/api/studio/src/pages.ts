@@ -8,7 +8,9 @@ import {
   type LucideIcon,
   Play,
   Repeat,
+  ScrollText,
   Settings,
+  Webhook,
   Workflow,
 } from "lucide-react";
 import type { ComponentType } from "react";
@@ -52,6 +54,13 @@ export const pages: PageEntry[] = [
   },
   { path: "/profiles", load: () => import("./browsers/ProfilesPage"), nav: ["Profiles", IdCard] },
   { path: "/usage", load: () => import("./usage/UsagePage"), nav: ["Usage", ChartColumn] },
+  { path: "/webhooks", load: () => import("./logs/WebhooksPage"), nav: ["Webhooks", Webhook] },
+  {
+    path: "/audit",
+    load: () => import("./logs/AuditPage"),
+    nav: ["Audit log", ScrollText],
+    role: "admin",
+  },
   {
     path: "/settings",
     load: () => import("./settings/SettingsPage"),

@@ -5,6 +5,7 @@ import { Loaded } from "@/ui/states";
 import { ApiKeys } from "./ApiKeys";
 import { Members } from "./Members";
 import { ModelForm } from "./ModelForm";
+import { OwnModels } from "./OwnModels";
 
 export default function SettingsPage() {
   const model = api.useQuery("get", "/v1/model");
@@ -17,6 +18,7 @@ export default function SettingsPage() {
           <Loaded query={model}>{(status) => <ModelForm status={status} />}</Loaded>
         </Box>
       </Section>
+      <OwnModels />
     </Page>
   );
 }

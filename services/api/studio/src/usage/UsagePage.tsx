@@ -59,9 +59,28 @@ function Charts({ days }: { days: Day[] }) {
   );
 }
 
+const amount = (value: number) => value.toLocaleString(undefined, { maximumFractionDigits: 2 });
+
+function Quotas() {
+  const standing = api.useQuery("get", "/v1/quotas").data;
+  if (!standing) return null;
+  return (
+    <Section title="Quotas">
+      <Rows
+        rows={Object.entries(standing.quotas).filter(([, limit]) => limit !== null)}
+        id={([name]) => name}
+        columns={{
+          quota: ([name]) => inWords(name),
+          used: ([name]) => name in standing.used && amount(standing.used[name]),
+          limit: ([, limit]) => amount(limit ?? 0),
+        }}
+      />
+    </Section>
+  );
+}
+
 function Caps() {
   const caps = api.useQuery("get", "/v1/budget").data?.caps ?? [];
-  const amount = (value: number) => value.toLocaleString(undefined, { maximumFractionDigits: 2 });
   if (!caps.length) return null;
   return (
     <Section title="Caps">
@@ -97,6 +116,7 @@ export default function UsagePage() {
         {(busy) => <Charts days={everyDay(busy, days)} />}
       </Loaded>
       <Caps />
+      <Quotas />
     </Page>
   );
 }

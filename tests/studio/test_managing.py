@@ -1,0 +1,90 @@
+"""Looking after runs, routines, schedules, webhooks, people and models."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.api.seeding import NOTHING, routine, step
+from tests.studio.clicking import act, press
+from tests.support import agents
+from tests.support.agents import block
+from tests.support.desk import Desk
+from tests.support.site import Response
+from tests.support.stack import wait_for
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_run_is_canceled_and_another_goes_on_from_its_failure(page, api, site):
+    napping = agents.start(api, agents.save(api, [block("wait", "nap", wait_sec=600)]))
+    page.goto(f"/runs/{napping}")
+    press(page, "Cancel run")
+    expect(page.get_by_role("button", name="Run again")).to_be_visible()
+    assert api.get(f"/v1/runs/{napping}").json()["status"] == "canceled"
+
+    desk = Desk(site)
+    desk.broken.add("tea")
+    blocks = [desk.note("first", "once"), desk.check("check", "tea"), desk.note("last", "then")]
+    page.goto(f"/runs/{agents.run(api, agents.save(api, blocks))['run_id']}")
+    desk.broken.clear()
+    press(page, "Rerun what failed")
+    wait_for(lambda: page.wait_for_timeout(50) or "then" in desk.notes, "the rerun")
+    assert desk.notes == ["once", "then"]
+
+
+def test_a_routine_is_rolled_back_and_a_schedule_edited(page, api):
+    first = api.post("/v1/routines", json=routine(step("/old"))).json()["routine_id"]
+    api.post("/v1/routines", json=routine(step("/new")))
+    page.goto(f"/routines/{first}")
+    with page.expect_response("**/rollback"):
+        act(page, "Superseded", "Roll back to it")
+    assert [r["routine_id"] for r in api.get("/v1/routines").json() if r["status"] == "active"] == [
+        first
+    ]
+
+    path = f"/v1/agents/{agents.save(api, [NOTHING])}/schedules"
+    api.post(path, json={"timezone": "UTC", "cron_expression": "30 6 * * *", "name": "early"})
+    page.goto("/schedules")
+    act(page, "early", "Edit")
+    page.get_by_role("dialog").get_by_label("Name").fill("dawn")
+    press(page, "Save the schedule")
+    expect(page.get_by_role("row", name="dawn")).to_be_visible()
+    [saved] = api.get(path).json()["schedules"]
+    assert (saved["name"], saved["cron_expression"]) == ("dawn", "30 6 * * *")
+
+
+def test_a_webhook_is_sent_again(page, api, site, axe):
+    site["POST /hook"] = Response(status=404)
+    agents.complete(api, agents.save(api, [NOTHING], webhook_callback_url=f"{site.url}/hook"))
+    wait_for(lambda: api.get("/v1/webhooks/deliveries").json(), "the first attempt")
+    site["POST /hook"] = "Taken"
+    page.goto("/webhooks")
+    act(page, "404", "Send again")
+    expect(page.get_by_role("row", name="Delivered")).to_be_visible()
+    assert len(site.received("/hook")) == 2
+    axe(page)
+
+
+def test_a_member_and_a_model_are_added_and_the_log_says_so(page, api, model, axe):
+    model.brain = lambda view: {"ok": True}
+    page.goto("/settings")
+    press(page, "Invite a member")
+    page.get_by_role("dialog").get_by_label("Email").fill(f"{id(page)}@example.com")
+    press(page, "Invite")
+    press(page, "Close")
+    press(page, "Add a model")
+    dialog = page.get_by_role("dialog", name="Add your own model")
+    dialog.get_by_label("Provider", exact=True).select_option("openai_compatible")
+    typed = {"^Name": "Ours", "provider's model": "large", "Address": model.url, "^Key": "sk-ours"}
+    for label, text in typed.items():
+        dialog.get_by_label(re.compile(label)).fill(text)
+    press(page, "Add")
+    expect(page.get_by_role("row", name="Ours (default)")).to_be_visible()
+    assert api.post("/v1/model/test").json() == {"model": "openai/large"}
+
+    page.goto("/usage")
+    expect(page.get_by_role("row", name="Concurrent runs")).to_contain_text("50")
+    page.goto("/audit")
+    expect(page.get_by_role("row", name="Create custom llm")).to_contain_text("@example.com")
+    axe(page)
