@@ -101,6 +101,15 @@ def test_it_gives_way_to_a_task_and_goes_on_after(api, client, drive, site, mode
     assert portal.tries == []
 
 
+def test_terms_that_are_replaced_at_once_never_apply(api, client, drive, site):
+    portal = Portal(site, ada=PASSWORD)
+    driver = drive(site.url)
+    for _ in range(3):
+        client.sessions.drive(driver.id, credential_ids=[portal.credential(api, "ada")])
+    last = client.sessions.drive(driver.id)
+    assert (driver.look().run_id, driver.sight.offers) == (last.run_id, [])
+
+
 def test_a_password_that_was_turned_down_is_not_sent_again(api, client, drive, site):
     portal = Portal(site, ada=PASSWORD)
     driver = drive(site.url)

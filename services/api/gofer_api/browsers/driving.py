@@ -7,6 +7,7 @@ from typing import Any
 
 from fastapi import APIRouter
 from pydantic import Field, ValidationError
+from sqlalchemy import ColumnElement, and_
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, update
 
@@ -73,7 +74,7 @@ async def drive_session(
 ) -> RunView:
     """Say what `act` may use from now on. Without this, it has no credential and no file."""
     run = await _new_run(context.platform, session, body or Terms())
-    await _release(context.platform, session)
+    await _release(context, session)
     with starting.accepting(context, "api.drive", run, caller, parent):
         return await starting.queue(context, run)
 
@@ -82,7 +83,7 @@ async def drive_session(
 async def release_session(session: OwnSession, context: AppContext) -> None:
     """End the driving run, and withdraw what it could use. The session stays open."""
     platform, deadline = context.platform, time.monotonic() + _PATIENCE_S
-    released = await _release(platform, session)
+    released = await _release(context, session)
     if (run := await _latest(platform, session)) is None:
         return
     while released and not run.finished_at and time.monotonic() < deadline:
@@ -165,20 +166,28 @@ async def _new_run(platform: Platform, session: BrowserSession, terms: Terms) ->
     return run
 
 
-async def _latest(platform: Platform, session: BrowserSession) -> Run | None:
-    driven = owned(Run, session.org_id).where(
-        Run.created_at >= session.created_at,
-        Run.browser_session_id == session.id,
+def _drives(session: BrowserSession) -> ColumnElement[bool]:
+    return and_(
+        col(Run.created_at) >= session.created_at,
+        col(Run.browser_session_id) == session.id,
         col(Run.request)["workflow_id"].as_string() == driving.BLOCK,
     )
+
+
+async def _latest(platform: Platform, session: BrowserSession) -> Run | None:
+    driven = owned(Run, session.org_id).where(_drives(session))
     return await platform.db.first(driven.order_by(col(Run.created_at).desc()))
 
 
-async def _release(platform: Platform, session: BrowserSession) -> bool:
+async def _release(context: Context, session: BrowserSession) -> bool:
+    platform, released = context.platform, False
     with suppress(UnavailableError):
         await platform.bus.call(driving.RELEASE, Request(org_id=session.org_id), session.id)
-        return True
-    return False
+        released = True
+    # One that has yet to take the wheel would do so later, on the terms that are being withdrawn.
+    coming = col(Run.started_at).is_(None) if released else col(Run.status) != "paused"
+    await queueing.cancel(platform.db, context.temporal, session.org_id, _drives(session) & coming)
+    return released
 
 
 async def _take_wheel(context: Context, session: BrowserSession, caller: ApiKey) -> None:
