@@ -51,6 +51,7 @@ def test_a_large_body_is_refused_whether_or_not_it_says_its_length(api, declared
         ("/v1/runs/%ED%A0%80", 404),
         ("/v1/runs?search_key=%ED%A0%80", 200),
         ("/v1/runs?page=0", 422),
+        ("/v1/audit?since=0001-01-01T00:00:00%2B23:59", 422),
         ("/v1/runs?page=99999999999999999999", 422),
         ("/v1/runs?status=sleeping", 422),
         ("/v1/nothing", 404),

@@ -1,6 +1,6 @@
 """Pushing the email or text message that holds a one-time code or a sign-in link."""
 
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Literal
 
 from fastapi import APIRouter
@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.runs.request import Short
-from gofer_api.wire import Body
+from gofer_api.wire import Body, in_utc_unless_said
 from gofer_common.contracts import vault
 
 router = APIRouter(prefix="/credentials", tags=["credentials"])
@@ -54,7 +54,7 @@ async def send_totp_code(body: PushRequest, caller: Caller, platform: AppPlatfor
         content=body.content,
         only=body.type,
         meant_for=list(filter(None, (body.task_id, body.workflow_id, body.workflow_run_id))),
-        expires_at=until and until.replace(tzinfo=until.tzinfo or UTC),
+        expires_at=until and in_utc_unless_said(until),
     )
     pushed = await platform.bus.call(vault.PUSH_CODE, request)
     return PushView(

@@ -10,7 +10,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Admin
 from gofer_api.context import AppPlatform
-from gofer_api.wire import LongPage
+from gofer_api.wire import LongPage, in_utc_unless_said
 from gofer_common.tables import AuditEntry
 
 router = APIRouter(prefix="/audit", tags=["audit"])
@@ -39,7 +39,7 @@ async def _chosen(
     ):
         if text:
             query = query.where(col(column).contains(text, autoescape=True))
-    return query.where(AuditEntry.created_at >= since) if since else query
+    return query.where(AuditEntry.created_at >= in_utc_unless_said(since)) if since else query
 
 
 Chosen = Annotated[SelectOfScalar[AuditEntry], Depends(_chosen)]
