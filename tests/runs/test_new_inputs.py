@@ -219,3 +219,36 @@ def test_a_rule_that_picks_rows_by_an_input_follows_it(api, site, model):
     model.reset()
     agents.complete(api, agent, firm="Elm GmbH")
     assert [each.query["n"] for each in site.received("/pdf", "GET")] == ["Oak12", "Elm12"]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<table><tr><th>User<th>First<th>Last<tr><td>{link}<td>{first}<td>{last}</table>",
+        "<ul><li>{link}<p>{first}</p><p>{last}</p></ul>",
+    ],
+    ids=["row", "card"],
+)
+def test_the_one_result_of_a_search_is_not_tied_to_parts_of_the_input(api, site, model, layout):
+    def search(request):
+        user = request.query.get("q", "")
+        first, _, last = user.title().partition(".")
+        link = f"<a href=/user?id={user}>{user}</a>"
+        form = f"<form><label>Who <input name=q value='{user}'></label><button>Go</button></form>"
+        return form + (layout.format(link=link, first=first, last=last) if user else "")
+
+    def brain(view):
+        user = inputs_of(view)["user"]
+        if "Account details" in view.page:
+            return done("Account details")
+        if f'link "{user}"' in view.page:
+            return [view.do("click", user, source="user")]
+        return [view.do("fill", "Who", text=user, source="user"), view.do("click", "Go")]
+
+    site["/"], site["/user"], model.brain = search, "<h1>Account details</h1>", brain
+    agent = order(api, site, "Find and open {{ user }}", parameter("user"))
+    agents.complete(api, agent, user="ada.ito")
+    model.reset()
+    agents.complete(api, agent, user="lena.berg")
+    opened = [each.query["id"] for each in site.received("/user", "GET")]
+    assert (opened, model.views) == (["ada.ito", "lena.berg"], [])

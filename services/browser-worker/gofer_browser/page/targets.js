@@ -120,6 +120,15 @@ function submission(page, control) {
 const rowCells = ({ table, row }, keep) =>
   Object.fromEntries(table.headers.map((heading, index) => [heading, cellText(row.cells[index])]).filter(([heading, text]) => heading && keep(text) && !isAmbiguous(table, row, heading)));
 
+// The goal names it in its own right, not within another of these texts: "ada.ito" doesn't name the surname Ito.
+function mentionsApart(goal, text, others) {
+  if (!mentions(goal, text)) return false;
+  const longer = others.filter((other) => !mentions(text, other) && mentions(other, text));
+  return mentions(longer.reduce((rest, other) => rest.replace(new RegExp(` ${words(other)}(?= )`, "g"), ""), ` ${words(goal)} `), text);
+}
+
+const wasSearchedFor = (page, text) => page.controls.some(({ el, role }) => role === "textbox" && sameText(valueOf(el), text));
+
 // Only what the goal itself names may single out a row or card: all else can differ tomorrow.
 function describe(page, control, goal, byRule) {
   const target = { role: control.role, name: control.name, section: "", near: [], row: null };
@@ -132,7 +141,10 @@ function describe(page, control, goal, byRule) {
 
   if (place) {
     const { headers, rows } = place.table;
-    const named = (text) => mentions(goal, text) && (!sameText(text, control.name) || rows.length > 1 || /\d/.test(text));
+    const texts = Object.values(rowCells(place, () => true));
+    // In a lone row, a control's name may be only what it does, such as "Approve".
+    const tellsRow = (text) => !sameText(text, control.name) || rows.length > 1 || /\d/.test(text) || wasSearchedFor(page, text);
+    const named = (text) => mentionsApart(goal, text, texts) && tellsRow(text);
     target.row = { headers, column: headers[place.column] ?? "", cells: rowCells(place, byRule ? () => true : named) };
     const ownsCell = descendants(place.row.cells[place.column] ?? { kids: [] }, (node) => node.role === control.role).length === 1;
     const nameVaries = isData || rows.some((row) => !sameText(cellText(row.cells[place.column] ?? ""), cellText(place.row.cells[place.column] ?? "")));
@@ -145,7 +157,8 @@ function describe(page, control, goal, byRule) {
   if (isData) return { why: "its name holds data that the task doesn't give" };
   const item = isField(control) && finds() ? null : itemOf(control);
   const lone = !item && !isField(control) && finds() && loneCardOf(control);
-  const near = (item ? fragmentsOf(item) : lone ? titlesIn(lone) : []).filter((text) => mentions(goal, text) && !sameText(text, control.name));
+  const texts = item ? fragmentsOf(item) : lone ? titlesIn(lone) : [];
+  const near = texts.filter((text) => mentionsApart(goal, text, texts) && !sameText(text, control.name));
   target.near = [...new Set(near)].slice(0, 4);
   if (!finds()) target.section = sectionOf(control);
   return finds() ? { target, alone: Boolean(lone) } : { why: "others on the page look the same" };
