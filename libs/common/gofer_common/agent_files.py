@@ -1,6 +1,8 @@
-"""A fault in an agent file. Apart from the contracts, so that the CLI needn't load the bus."""
+"""An agent file's limit and faults. Not among the contracts, which would load the bus."""
 
 from pydantic import BaseModel
+
+MAX_FILE_BYTES = 500_000
 
 
 class Fault(BaseModel):

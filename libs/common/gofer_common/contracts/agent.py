@@ -8,12 +8,12 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 from pydantic import BaseModel, Field, JsonValue, field_validator, model_validator
 
 from gofer_common import mail_addresses
+from gofer_common.agent_files import Fault
 from gofer_common.bus import Message, Method, Request
 from gofer_common.contracts.browser_options import BrowserOptions, OpenTab
 from gofer_common.contracts.budget import Budget
 from gofer_common.contracts.llm import Spending
 from gofer_common.errors import InvalidError
-from gofer_common.faults import Fault
 
 FinalStatus = Literal["completed", "failed", "terminated", "canceled", "timed_out"]
 InputType = Literal["string", "integer", "float", "boolean", "json", "file_url", "credential_id"]
@@ -29,7 +29,6 @@ EngineName = Literal[
 ]
 DEFAULT_MINUTES = 240
 MAX_MINUTES = 480
-MAX_FILE_BYTES = 500_000
 
 
 class BaseParameter(BaseModel):

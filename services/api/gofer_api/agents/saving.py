@@ -18,18 +18,12 @@ from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.wire import Body
 from gofer_common import agent_runs, tags
+from gofer_common.agent_files import MAX_FILE_BYTES, Fault
 from gofer_common.bus import MAX_MESSAGE_BYTES, Request
-from gofer_common.contracts.agent import (
-    CHECK,
-    MAX_FILE_BYTES,
-    SCHEMA,
-    CheckAgent,
-    CheckedAgent,
-)
+from gofer_common.contracts.agent import CHECK, SCHEMA, CheckAgent, CheckedAgent
 from gofer_common.contracts.vault import PLATFORM
 from gofer_common.db import owned
 from gofer_common.errors import ConflictError, InvalidError
-from gofer_common.faults import Fault
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import AgentRow, AgentVersion, ApiKey, Folder, now

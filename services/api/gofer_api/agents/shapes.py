@@ -6,8 +6,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from gofer_api.tag_store import tags_of
+from gofer_common.agent_files import Fault
 from gofer_common.contracts.agent import Agent
-from gofer_common.faults import Fault
 from gofer_common.tables import AgentRow, AgentVersion
 
 Json = dict[str, Any]

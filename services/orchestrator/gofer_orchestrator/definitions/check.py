@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from gofer_common import sealed, tags, timetable
+from gofer_common.agent_files import Fault
 from gofer_common.contracts.agent import (
     Agent,
     AgentDefinition,
@@ -15,7 +16,6 @@ from gofer_common.contracts.agent import (
 )
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
-from gofer_common.faults import Fault
 from gofer_orchestrator import written_urls
 from gofer_orchestrator.blocks.validation import Validation
 from gofer_orchestrator.definitions import naming, reading

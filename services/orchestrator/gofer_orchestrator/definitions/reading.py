@@ -14,7 +14,7 @@ import yaml
 from pydantic import JsonValue
 
 from gofer_common import json_input
-from gofer_common.contracts.agent import MAX_FILE_BYTES
+from gofer_common.agent_files import MAX_FILE_BYTES
 from gofer_common.errors import InvalidError
 from gofer_orchestrator.definitions.report import Path, Report
 

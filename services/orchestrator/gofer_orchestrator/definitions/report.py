@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from gofer_common import json_input
-from gofer_common.faults import Fault
+from gofer_common.agent_files import Fault
 
 Path = tuple[str | int, ...]
 
