@@ -17,7 +17,7 @@ from .workloads import Solution, Step, Workload
 
 @dataclass(frozen=True)
 class AppWorkload(Workload):
-    steps: dict[str, list[Step]]  # by a text that each page shows, and no earlier one does
+    steps: dict[str, list[Step]]  # by a text or an address that no earlier page shows
     start: str
     changes: dict[str, dict[str, Any]]  # to the app's records; all else must stay as it was
     request: str = ""  # of one that changes nothing: what the app's log must gain
@@ -31,7 +31,7 @@ def django(records: Records, password: str, number: int) -> AppWorkload:
     names = [key[5:] for key in sorted(records) if key.startswith("user ") and "." in key]
     user, email, surname = names[number], f"desk{number}@example.org", f"Marsh{number}"
     steps = {
-        "Password": [
+        "/admin/login/": [
             Step("fill", "Username", hosting.USER, "[name=username]"),
             Step("fill", "Password", password, "[name=password]"),
             Step("click", "Log in", "", "[type=submit]"),
@@ -41,8 +41,8 @@ def django(records: Records, password: str, number: int) -> AppWorkload:
             Step("fill", "Search", user, "[name=q]"),
             Step("click", "Search", "", "[value=Search]"),
         ],
-        "1 result": [Step("click", user)],
-        "Personal info": [
+        "/user/?q=": [Step("click", user)],
+        "/change/?": [
             Step("fill", "Last name", surname, "[name=last_name]"),
             Step("fill", "Email address", email, "[name=email]"),
             Step("click", "Save", "", "[name=_save]"),
@@ -97,13 +97,13 @@ def roundup(records: Records, password: str, number: int) -> AppWorkload:
 def datasette(records: Records, password: str, number: int) -> AppWorkload:
     sku = sorted(records)[200 + number]  # not among the first page's rows
     steps = {
-        "Password": [
+        "/-/login": [
             Step("fill", "Username", hosting.USER, "[name=username]"),
             Step("fill", "Password", password, "[name=password]"),
             Step("click", "Log in", "", "[type=submit]"),
         ],
         "1 table": [Step("click", "parts")],
-        "Suggested facets": [
+        "/stock/parts": [
             Step("select", "Column", "sku", "[name=_filter_column]"),
             Step("fill", "Value", sku, "[name=_filter_value]"),
             Step("click", "Apply", "", "[value=Apply]"),

@@ -74,8 +74,9 @@ def measure(
         verdict = driver.run_workload(site.url, workload)
         wall_s = time.monotonic() - started
         meter.wait_until_quiet()
+    finished = site.success and verdict != "timed_out"  # or the limit would count as its time
     return {
-        "success": site.success and (driver.may_call_model or not model.calls),
+        "success": finished and (driver.may_call_model or not model.calls),
         "verdict": verdict,
         "mistakes": site.mistakes,
         "browser_open": browser_open,
