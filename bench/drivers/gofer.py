@@ -65,8 +65,9 @@ class Driver(BaseDriver):
 
     def close_browser(self) -> None:
         """With Playwright's driver, which Gofer also starts on first use."""
-        meter.wait_until_quiet()
-        meter.end([p for p in meter.descendants() if meter.is_named(p, *meter.BROWSERS, "node")])
+        for names in (meter.BROWSERS, ["node"]):  # in turn: the driver reports the browser's end
+            meter.wait_until_quiet()
+            meter.end([each for each in meter.descendants() if meter.is_named(each, *names)])
 
     def run(self, url: str, goal: str) -> str:
         return self.wait(self.api.run_task(goal, url=url).run_id)
