@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from gofer_cli.backups import archive
 from tests.support import agents, runs
 from tests.support.agents import block
 from tests.support.desk import answer, open_pause, open_pauses
@@ -75,6 +76,17 @@ def test_its_files_credential_routines_profile_and_schedule_work(stored, shop):
     assert schedule["next_runs"]
 
 
+def test_a_backup_of_it_is_private_and_whole(stored, tmp_path):
+    file = tmp_path / "backup.zip"
+    assert "every password and key, unencrypted" in stored.stack.gofer("backup", file).stderr
+    assert file.stat().st_mode & 0o777 == 0o600
+    with archive.reading(file, None) as backup:
+        assert PASSWORD.encode() in backup.read("secrets.json")
+        assert stored.paused_run.encode() in backup.read("tables/journal.csv")
+        assert b"%PDF ada" in map(backup.read, backup.sizes("objects/"))
+
+
+@pytest.mark.slow
 def test_what_went_on_after_a_backup_is_not_sent_again(stored, shop, tmp_path):
     stack, api, desk, file = stored.stack, stored.api, shop.desk, tmp_path / "backup.zip"
     stack.set_quotas("default", concurrent_runs=5)
@@ -82,8 +94,7 @@ def test_what_went_on_after_a_backup_is_not_sent_again(stored, shop, tmp_path):
     approvals = {run_id: open_pause(api, run_id) for run_id in (went_on, stayed)}
     stack.set_quotas("default", concurrent_runs=0)
     queued = agents.start(api, stored.orders_agent, items=["c"])
-    assert "every password and key, unencrypted" in stack.gofer("backup", file).stderr
-    assert file.stat().st_mode & 0o777 == 0o600
+    assert stack.gofer("backup", file).returncode == 0
     stack.set_quotas("default", concurrent_runs=5)
     answer(api, went_on, approvals[went_on], "yes")
     assert {runs.wait(api, run_id)["status"] for run_id in (went_on, queued)} == {"completed"}
