@@ -39,12 +39,13 @@ def explain(error: BaseException) -> UnavailableError | None:
     return UnavailableError(cause)
 
 
-async def outlast(work: Callable[[], Awaitable[None]], limit_s: float) -> None:
+async def outlast(work: Callable[[], Awaitable[object]], limit_s: float) -> None:
     """Do `work` again while a part of Gofer is away."""
     deadline = monotonic() + limit_s
     while True:
         try:
-            return await work()
+            await work()
+            return
         except Exception as error:
             is_outage = isinstance(error, UnavailableError) or explain(error)
             if not is_outage or monotonic() > deadline:

@@ -19,7 +19,7 @@ from gofer_common.places import origin
 
 _FLASH_LINES = 3  # so few new lines after a submit are a message, which a reload doesn't show
 _LINES_KEPT = 0.9
-_OUTAGE_S = 30  # a parallel loop's items start from a checkpoint, so a short one is waited out
+_OUTAGE_S = 30
 
 
 class Checkpoints:
@@ -30,14 +30,21 @@ class Checkpoints:
         self._flash: list[str] = []
         self._uploads = Chores("A checkpoint was not stored")
 
-    async def save(self, key: str, page: Snapshot, passing: list[str] | None = None) -> None:
-        """Read the state now, and store it in the background. `passing`: a submit's new lines."""
-        if passing is not None:
-            self._flash = passing if len(passing) <= _FLASH_LINES else []
+    async def save(self, key: str, page: Snapshot) -> None:
+        """After a block. It must be stored: the next block may start from it in another browser."""
+        await self._stored.write(key, await self._state(page))
+
+    async def save_soon(self, key: str, page: Snapshot, new_lines: list[str]) -> None:
+        """After a submit: read the state now, and store it in the background."""
+        self._flash = new_lines if len(new_lines) <= _FLASH_LINES else []
+        state = await self._state(page)
+        self._uploads.spawn(outages.outlast(lambda: self._stored.write(key, state), _OUTAGE_S))
+
+    async def _state(self, page: Snapshot) -> State:
         state = await self._stored.glance()
         state.lines = [line for line in page.text.splitlines() if line not in self._flash]
         state.fields, state.typed = page.fields, list(self._secrets.typed)
-        self._uploads.spawn(outages.outlast(lambda: self._stored.write(key, state), _OUTAGE_S))
+        return state
 
     async def flush(self) -> None:
         await self._uploads.finish()

@@ -156,4 +156,4 @@ class Performance:
         outcome.asks_password = now.asks_password
         if outcome.sent and not self._act.repeatable:
             outcome.checkpoint = f"{block.org_id}/{block.run_id}/checkpoints/{command_id}"
-            await session.checkpoints.save(outcome.checkpoint, now, passing=lines)
+            await session.checkpoints.save_soon(outcome.checkpoint, now, lines)

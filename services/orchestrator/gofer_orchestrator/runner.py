@@ -9,7 +9,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlmodel import col, update
 from temporalio.client import Client
 
-from gofer_common import budgets
+from gofer_common import budgets, outages
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult, RunSpec
 from gofer_common.errors import GoferError, SessionLostError, SupersededError, UnavailableError
@@ -30,6 +30,7 @@ from gofer_orchestrator.walk import BlockAnswer, BlockCall, Failure
 
 CANCELED = BlockAnswer(Failure("canceled", stops="run"))
 _FINALLY_TIME = timedelta(minutes=10)  # even when the run's own time is up
+_OUTAGE_S = 600  # a finished block waits so long for its checkpoint, and is then tried again
 _PASSING = (UnavailableError, SessionLostError, SupersededError)
 _UNCLASSIFIED = ("budget", "model", "model_reply", "agent_stopped", "terminate_block", "time_limit")
 
@@ -216,10 +217,10 @@ def _ends_run(ctx: Context, result: BlockResult) -> bool:
 
 
 async def _checkpoint(ctx: Context) -> str | None:
-    if ctx.session is None or ctx.spec.is_task:
+    if (session := ctx.session) is None or ctx.spec.is_task:
         return None
     key = f"{ctx.row.org_id}/{ctx.row.run_id}/checkpoints/{ctx.row.id}.{ctx.row.epoch}"
-    await ctx.session.call(browser.CHECKPOINT, key=key)
+    await outages.outlast(lambda: session.call(browser.CHECKPOINT, key=key), _OUTAGE_S)
     return key
 
 
