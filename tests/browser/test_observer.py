@@ -11,10 +11,13 @@ def test_controls_have_roles_names_and_states(drive):
         <select aria-label="Size"><option>S<option selected>M</select>
         <input type="checkbox" id="c" checked style="display:none"><label for="c">Gift</label>
         <button disabled>Pay</button><button><i class="fa fa-trash"></i></button>
+        <h2><div>Filters</div></h2><a href="/all" aria-current="page">All</a>
         <span id="s">Show more</span><div style="cursor:pointer">Open card</div>
         <script>s.addEventListener("click", () => {})</script>""").page
     for expected in (
         "# Order",
+        "# Filters",
+        '[_] link "All" current',
         'Ships in two days. [_] link "Terms"',
         '[_] textbox "Name" = "Ada" required',
         '[_] textbox "Phone"',

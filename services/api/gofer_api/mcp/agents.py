@@ -22,9 +22,9 @@ workflow_definition:
     - {key: account, parameter_type: credential, credential_id: cred_123}
   blocks:
     - {label: sign_in, block_type: login, url: "https://shop.example", parameter_keys: [account]}
+    - {label: open, block_type: navigation, navigation_goal: "Open order {{ order }}."}
     - label: look_up
-      block_type: task
-      navigation_goal: Open order {{ order }}.
+      block_type: extraction
       data_extraction_goal: Its status.
       data_schema: {status: string}
     - label: report
@@ -89,7 +89,8 @@ def _blocks(models: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 def _about(block: dict[str, Any]) -> str:
-    return " ".join(block.get("description", "").split())
+    """Without links to the manual, which no tool opens."""
+    return re.sub(r"\[([^]]+)]\([^)]+\)", r"\1", " ".join(block.get("description", "").split()))
 
 
 def _reference(models: dict[str, Any], blocks: dict[str, Any], names: list[str]) -> list[str]:

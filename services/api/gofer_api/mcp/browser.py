@@ -81,7 +81,7 @@ act.__doc__ = "\n".join(
         *(each.__doc__ for each in ACTIONS.values() if not each.needs_picture),
         "In a screenshot's pixels:",
         *(each.__doc__ for each in ACTIONS.values() if each.needs_picture),
-        'Add "repeatable":true to a click that changes nothing lasting (search, paging). The same '
+        'Add "repeatable":true to a button that changes nothing lasting (search, paging). The same '
         'submit is refused a second time, unless it has "again":true.',
     ]
 )

@@ -152,6 +152,7 @@ function stateOf({ el, role, name, content }, allOptions) {
   for (const flag of ["invalid", "expanded", "selected", "pressed"]) {
     if (el.getAttribute(`aria-${flag}`) === "true") state.push(flag);
   }
+  if (el.ariaCurrent && el.ariaCurrent !== "false") state.push("current");
   if (role === "select") {
     const options = [...el.options].map((option) => clip(tidy(option.label), 80));
     const shown = allOptions ? options : options.slice(0, MAX_OPTIONS_SHOWN);

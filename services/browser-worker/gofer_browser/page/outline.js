@@ -17,7 +17,9 @@ function toLines(page) {
   let line = [];
 
   function endLine() {
-    if (line.some((part) => typeof part !== "string" || part.trim())) lines.push(line);
+    const isBlank = (part) => typeof part === "string" && !part.trim();
+    if (line[0]?.note === "#" && line.slice(1).every(isBlank)) return; // the heading's text is yet to come
+    if (!line.every(isBlank)) lines.push(line);
     line = [];
   }
 

@@ -64,7 +64,7 @@ class Block(BaseModel, use_attribute_docstrings=True, protected_namespaces=()):
     ignore_workflow_system_prompt: bool = False
     """Leave the agent's system prompt out of this block's model calls."""
     parameter_keys: list[str] = []
-    """The inputs and credentials that this block may use."""
+    """Credentials, files and inputs to give to the block. A template needs no entry."""
 
     @property
     def is_quick(self) -> bool:
