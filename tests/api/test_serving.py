@@ -65,7 +65,7 @@ async def test_health_names_the_server_that_is_down(second, api):
         async with serve(replace(second, db=database)):
             assert await health() == (503, "PostgreSQL")
             reply = await asyncio.to_thread(api.get, f"{url(second)}/v1/runs")
-            assert (reply.status_code, list(reply.json())) == (500, ["error"])
+            assert (reply.status_code, "is away" in reply.json()["detail"]) == (503, True)
     bus = Bus(second.settings, "api", second.telemetry)
     await bus.connect()
     async with serve(replace(second, bus=bus)):

@@ -37,7 +37,7 @@ def whole(run):
 @pytest.mark.parametrize(
     ("library", "html", "variables", "columns"),
     [
-        ("ag-grid", BOX, {}, COLUMNS),
+        pytest.param("ag-grid", BOX, {}, COLUMNS, marks=pytest.mark.slow),
         ("datatables", "<table></table>", {}, COLUMNS),
         ("react-window", BOX, {"PLAIN": True}, PARTS),
         pytest.param("react-window", BOX, {}, PARTS, marks=pytest.mark.slow),
