@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 from statistics import median, quantiles
 from urllib.parse import parse_qsl
 
-from gofer import Gofer, Operator
-from gofer_cli.stack.home import Home
+from gofer import Gofer
+from tests.support.split import SplitStack
+from tests.support.stack import Stack
 
 from . import isolation, meter, options, pages, report
 from .dialects.gofer import reply
-from .drivers.gofer import Driver, agent_for, running
+from .drivers.gofer import agent_for
 from .loopback import Response, serve
-from .model import Model
+from .model import MODEL_NAME, Model
 from .report import Record
 from .workloads import Field, Page, Workload
 
@@ -122,22 +127,27 @@ def kept_session_mb(client: Gofer, url: str) -> float:
     return (meter.idle_pss_mb() - before) / _SESSIONS
 
 
-def second_tenant(driver: Driver) -> Gofer:
-    stack = Home(driver.home).running()
-    assert stack
-    with Operator(stack.base_url, stack.operator_key) as operator:
-        return Gofer(stack.base_url, operator.create_organization("other").api_key)
+@contextmanager
+def tenants(model_url: str, split: bool) -> Iterator[tuple[Gofer, Gofer]]:
+    env = {"GOFER_MAX_SESSIONS": str(_SESSIONS)}
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        (SplitStack if split else Stack)(Path(scratch, "home"), env) as stack,
+    ):
+        stack.configure(GOFER_MODEL=MODEL_NAME, GOFER_MODEL_BASE_URL=model_url)
+        yield Gofer(stack.base_url, stack.new_org()), Gofer(stack.base_url, stack.new_org())
 
 
 def main() -> None:
     parser = options.parser(__doc__)
     parser.add_argument("--count", type=int, default=1000)
+    parser.add_argument("--split", action="store_true", help="a process for each service")
     args = parser.parse_args()
     isolation.enter_loopback_namespace()
     meter.adopt_orphans()
     shop, model = Shop(), Model(reply, _ORDER.solution)
-    with running(args, model.url, GOFER_MAX_SESSIONS=str(_SESSIONS)) as driver:
-        busy, other = Tenant(driver.api, shop), Tenant(second_tenant(driver), shop)
+    with tenants(model.url, args.split) as clients:
+        busy, other = (Tenant(client, shop) for client in clients)
         before = at_rest()
         result = flood(busy, other, shop, args.count)
         under_load = result["by_quarter"][1]
