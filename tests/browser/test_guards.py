@@ -72,6 +72,11 @@ def test_the_model_is_told_of_a_denied_address(drive, site, denied):
     assert "must be an http:// or https:// address" in view.history
 
 
+def test_an_error_page_says_what_did_not_load(drive, denied):
+    view = drive(f'<a href="{denied.url}">Go</a>', lambda v: [v.do("click", "Go")])
+    assert f"error page. 127.0.0.1:{denied.port} is a private address" in view.page
+
+
 def test_a_refused_start_page_says_how_to_allow_it(api, model, denied):
     result = runs.run(api, "Look", denied.url)
     assert (result["status"], result["failure_category"]) == ("failed", "refused")

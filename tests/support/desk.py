@@ -4,7 +4,7 @@ import json
 import re
 
 from tests.support.agents import block
-from tests.support.model import done
+from tests.support.model import done, stop
 from tests.support.site import Response, redirect
 from tests.support.stack import wait_for
 
@@ -54,6 +54,8 @@ class Desk:
             return done("A person confirmed that this reached the site")
         if f"Order for {item} was placed" in view.text:
             return done(f"Order for {item} was placed")
+        if "browser's error page" in view.page:
+            return stop(view.page)
         return [view.do("fill", "Item", text=item), view.do("click", "Order")]
 
     def tracing_brain(self, view):

@@ -55,7 +55,9 @@ async def _let_frames_rest(tabs: Tabs) -> None:
 async def _look(tabs: Tabs, options: dict[str, object], lists_tabs: bool) -> Sight:
     page = tabs.current
     lines = [f"url: {page.url[:500]}"]
-    if tabs.statuses.get(page, 200) >= 400:
+    if page.url.startswith("chrome-error:"):
+        lines.append(f"(This is the browser's error page. {tabs.why_not_loaded})")
+    elif tabs.statuses.get(page, 200) >= 400:
         lines.append(f"HTTP status: {tabs.statuses[page]}")
     if lists_tabs and len(tabs.pages) > 1:
         lines += [

@@ -49,6 +49,7 @@ class Tabs:
         # The last few addresses of each tab, and when it left them.
         self.left: WeakKeyDictionary[Page, deque[tuple[str, float]]] = WeakKeyDictionary()
         self.failed_navigation: GoferError | None = None
+        self.why_not_loaded = ""  # of the latest navigation that failed
         self.left_to_others: Callable[[Dialog], bool] = lambda _: False
         self._window = window
         self.traffic.ignores = self._is_users
@@ -220,6 +221,7 @@ class Tabs:
             self.failed_navigation = self._window.proxy.failures.get(place) or UnreachableError(
                 f"{url.netloc} didn't load ({request.failure})."
             )
+            self.why_not_loaded = str(self.failed_navigation)
 
     def _is_users(self, request: Request) -> bool:
         """It comes from one of the tabs that the user has open in their own browser."""
