@@ -48,29 +48,30 @@ def try_again(message: str, after: timedelta | None = None) -> ApplicationError:
     )
 
 
+def run_span(
+    platform: Platform, name: str, ref: RunRef, level: int = logging.INFO, **more: str
+) -> AbstractContextManager[object]:
+    ids = {"org_id": ref.org_id, "run_id": ref.run_id}
+    return platform.telemetry.span(name, ref.traceparent, level, **ids, **more)
+
+
 class Activities:
     def __init__(self, platform: Platform, client: Client, jails: Jails) -> None:
         self._platform = platform
         self._client = client
         self._runner = Runner(platform, client, jails)
 
-    def _span(
-        self, name: str, ref: RunRef, level: int = logging.INFO, **more: str
-    ) -> AbstractContextManager[object]:
-        ids = {"org_id": ref.org_id, "run_id": ref.run_id}
-        return self._platform.telemetry.span(name, ref.traceparent, level, **ids, **more)
-
     @activity.defn
     async def begin_run(self, ref: RunRef) -> Plan | None:
         """None while the run has to wait its turn."""
-        with self._span("begin_run", ref):
+        with run_span(self._platform, "begin_run", ref):
             if not (plan := await beginning.begin(self._platform, ref)):
                 await queueing.advance(self._platform.db, self._client, ref.org_id)
             return plan
 
     @activity.defn
     async def run_block(self, call: BlockCall) -> BlockAnswer:
-        with self._span("run_block", call.ref, logging.DEBUG, label=call.label):
+        with run_span(self._platform, "run_block", call.ref, logging.DEBUG, label=call.label):
             try:
                 async with heartbeating():
                     return await self._runner.run(call)
@@ -96,6 +97,6 @@ class Activities:
     @activity.defn
     async def finish_run(self, ref: RunRef, failure: Failure | None) -> bool:
         """Returns whether a webhook is due."""
-        with self._span("finish_run", ref):
+        with run_span(self._platform, "finish_run", ref):
             run = await ending.finish(self._platform, self._client, ref, failure)
             return bool(run.webhook_url)

@@ -7,7 +7,6 @@ clears the mark. So if the workflow that was to send it is lost, the reconciler 
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
-from logging import INFO
 
 from sqlmodel import col, select, update
 from temporalio import activity, workflow
@@ -21,7 +20,7 @@ from gofer_common.errors import NotFoundError
 from gofer_common.platform import Platform
 from gofer_common.tables import Firing, Run, Schedule, now
 from gofer_common.temporal import RunRef
-from gofer_orchestrator.activities import heartbeating, try_again
+from gofer_orchestrator.activities import heartbeating, run_span, try_again
 from gofer_orchestrator.workflow import WEBHOOK_OPTIONS, WEBHOOK_RETRIES, deliver_webhook
 
 _OWN_FAULT_WAIT = timedelta(seconds=10)
@@ -80,8 +79,7 @@ class Announcer:
 
     @activity.defn
     async def deliver_webhook(self, ref: RunRef) -> None:
-        ids = {"org_id": ref.org_id, "run_id": ref.run_id}
-        span = self.platform.telemetry.span("deliver_webhook", ref.traceparent, INFO, **ids)
+        span = run_span(self.platform, "deliver_webhook", ref)
         with span, suppress(NotFoundError):  # it has been deleted
             async with heartbeating():
                 run = await self.platform.db.get(Run, ref.org_id, ref.run_id, "run")

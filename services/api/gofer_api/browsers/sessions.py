@@ -26,12 +26,12 @@ from gofer_common.db import owned
 from gofer_common.errors import ConflictError, InvalidError, NotFoundError, UnavailableError
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
+from gofer_common.quotas import IS_KEPT
 from gofer_common.settings import Settings
 from gofer_common.tables import BrowserSession, now
 
 _LINK = timedelta(hours=1)
 _MINUTE = timedelta(minutes=1)
-_IS_KEPT = col(BrowserSession.expires_at).is_not(None)
 
 router = APIRouter()
 
@@ -89,7 +89,7 @@ async def _own_session(
     browser_session_id: str, caller: Caller, platform: AppPlatform
 ) -> BrowserSession:
     query = owned(BrowserSession, caller.org_id).where(BrowserSession.id == browser_session_id)
-    if session := await platform.db.first(query.where(_IS_KEPT)):
+    if session := await platform.db.first(query.where(IS_KEPT)):
         return session
     raise NotFoundError(f"There is no browser session {browser_session_id}.")
 
@@ -132,7 +132,7 @@ async def list_browser_sessions(
     every = owned(BrowserSession, caller.org_id).order_by(col(BrowserSession.created_at).desc())
     query = every if include_ended else browser_sessions.living(caller.org_id)
     return [
-        _view(platform.settings, s) for s in await platform.db.all(page.of(query.where(_IS_KEPT)))
+        _view(platform.settings, s) for s in await platform.db.all(page.of(query.where(IS_KEPT)))
     ]
 
 

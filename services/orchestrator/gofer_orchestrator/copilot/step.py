@@ -16,7 +16,7 @@ from gofer_common.ids import new_id
 from gofer_common.places import origin, urls_in
 from gofer_common.platform import Platform
 from gofer_common.sites import same_site
-from gofer_common.tables import BrowserSession, Conversation, Credential, Remark, Run, now
+from gofer_common.tables import BrowserSession, Conversation, Credential, Remark, Run
 from gofer_orchestrator.blocks import BLOCKS
 from gofer_orchestrator.copilot import drafts, prompt, testing
 from gofer_orchestrator.copilot.testing import Test
@@ -51,11 +51,9 @@ async def take(platform: Platform, client: Client, ref: TurnRef) -> float | None
     remarks = await platform.db.all(query.order_by(col(Remark.id)))
     own = [each for each in remarks if each.turn == ref.turn]
     if row.turn != ref.turn or row.status != "working":
-        if own[-1].kind == "test":  # the reconciler acts on the mark
-            canceled = update(Run).where(
-                col(Run.id) == own[-1].details["run_id"], col(Run.finished_at).is_(None)
-            )
-            await platform.db.execute(canceled.values(cancel_requested_at=now()))
+        if own[-1].kind == "test":
+            tested = col(Run.id) == own[-1].details["run_id"]
+            await queueing.cancel(platform.db, client, row.org_id, tested)
         return None
     step = _Step(platform, client, row, remarks)
     try:
