@@ -9,6 +9,13 @@ from pathlib import Path
 
 import pytest
 import typer
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
+from cryptography.hazmat.primitives.serialization import (
+    Encoding,
+    NoEncryption,
+    PrivateFormat,
+    PublicFormat,
+)
 
 from gofer_cli.main import app
 from gofer_common.chromium import find_chromium
@@ -28,6 +35,7 @@ ELSEWHERE = {
     "evaluation#1": "tests/eval",
     "evaluation#2": "needs PyTorch and a downloaded model",
     "routines#1": "needs a person at the live view; tests/runs/test_routine_versions.py teaches",
+    "operations#2": "needs stopped services on servers of its own; tests/backups/test_moving.py",
     "skyvern#1": "tests/skyvern/test_import.py",
     "cli#3": "tests/demo/test_export.py",
 }
@@ -70,7 +78,7 @@ def stack(tmp_path_factory):
 
 
 @pytest.fixture
-def folder(tmp_path, portal, api):
+def folder(tmp_path, portal, api, stack):
     """With the files and the agent that the manual takes a reader to have."""
     claim = agent_file("Claim", "total:float", "receipt:file_url", "login:credential_id")
     files = {
@@ -84,6 +92,12 @@ def folder(tmp_path, portal, api):
     }
     for name, text in files.items():
         (tmp_path / name).write_text(text)
+    key, ssh = Ed25519PrivateKey.generate(), stack.home.parent / ".ssh"
+    ssh.mkdir(exist_ok=True)
+    private = key.private_bytes(Encoding.PEM, PrivateFormat.OpenSSH, NoEncryption())
+    (ssh / "id_ed25519").write_bytes(private)
+    public = key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
+    (ssh / "id_ed25519.pub").write_bytes(public)
     (tmp_path / ".venv").symlink_to(sys.prefix)
     report = agent_file("Invoice report", "month:string:this")
     api.post("/v1/agents", json={"json_definition": report})
