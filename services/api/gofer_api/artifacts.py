@@ -15,7 +15,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_api.auth import Caller, GivenKey, authenticate
 from gofer_api.context import AppPlatform
-from gofer_api.limits import MAX_UPLOAD_MB, MB
+from gofer_api.limits import MAX_UPLOAD_MB
 from gofer_api.runs.access import OwnRun
 from gofer_api.wire import Page
 from gofer_common import links, quotas
@@ -101,7 +101,7 @@ async def upload_file(
         raise InvalidError("Send one `file`, as a multipart part with a file name.")
     if isinstance(file, str):  # all that Skyvern's SDK can send
         file = UploadFile(io.BytesIO(file.encode()), filename="upload.txt")
-    if (file.size or 0) > MAX_UPLOAD_MB * MB:
+    if (file.size or 0) > MAX_UPLOAD_MB * quotas.MB:
         raise HTTPException(413, f"The file is larger than the limit of {MAX_UPLOAD_MB} MB.")
     (await quotas.standing(platform.db, caller.org_id)).require_room_for_file()
     artifact = await platform.store.put(caller.org_id, None, "upload", _bare_name(file), file.file)

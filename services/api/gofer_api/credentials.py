@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field, ValidationInfo, field_validator
-from sqlmodel import col, or_, update
+from sqlmodel import col, update
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
@@ -18,7 +18,7 @@ from gofer_api.credential_kinds import (
     SecretView,
     shown,
 )
-from gofer_api.wire import Body, Page, web_address
+from gofer_api.wire import Body, Page, holding, web_address
 from gofer_common import agent_runs, sealed
 from gofer_common.contracts import vault
 from gofer_common.contracts.agent import CredentialParameter
@@ -106,9 +106,7 @@ async def list_credentials(
     query = sealed.listed(caller.org_id).order_by(col(Credential.id).desc())
     if credential_type:
         query = query.where(Credential.kind == credential_type)
-    if search:
-        searched = (col(Credential.name), col(Credential.username))
-        query = query.where(or_(*(c.icontains(search, autoescape=True) for c in searched)))
+    query = query.where(holding(search, Credential.name, Credential.username))
     return [_view(row) for row in await platform.db.all(page.of(query))]
 
 

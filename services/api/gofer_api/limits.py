@@ -11,8 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from gofer_common import json_input
 from gofer_common.errors import InvalidError
+from gofer_common.quotas import MB
 
-MB = 1024 * 1024
 MAX_BODY_MB = 4
 MAX_UPLOAD_MB = 30
 MAX_VALUES = 50_000  # each may be a fault, which takes pydantic and FastAPI far more than its bytes

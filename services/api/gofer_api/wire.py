@@ -1,13 +1,16 @@
 """What the requests of several routes have in common."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 from urllib.parse import urlsplit
 
-from fastapi import APIRouter, Depends, Query, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from pydantic import BaseModel, model_validator
+from sqlalchemy import ColumnElement, or_, true
 from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_common.egress import check_url
@@ -100,3 +103,17 @@ async def _long_page(
 
 Page = Annotated[_Page, Depends(_page)]
 LongPage = Annotated[_Page, Depends(_long_page)]
+
+
+def holding(text: str, *columns: Any) -> ColumnElement[bool]:
+    """A search: rows in which one of the columns holds `text`, in any case. Empty finds all."""
+    return or_(*(each.icontains(text, autoescape=True) for each in columns)) if text else true()
+
+
+@contextmanager
+def bad_inputs_as_400() -> Iterator[None]:
+    """Skyvern's status for an agent's inputs. Other faults in a request give 422."""
+    try:
+        yield
+    except InvalidError as error:
+        raise HTTPException(400, str(error)) from None

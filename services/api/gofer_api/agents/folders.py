@@ -7,12 +7,12 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field, StringConstraints
 from sqlalchemy import func, select
-from sqlmodel import col, delete, or_, update
+from sqlmodel import col, delete, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
-from gofer_api.wire import Body, LongPage
+from gofer_api.wire import Body, LongPage, holding
 from gofer_common.db import Database, owned
 from gofer_common.errors import NotFoundError
 from gofer_common.ids import new_id
@@ -68,9 +68,7 @@ async def list_folders(
 ) -> list[FolderView]:
     """Newest first. `search` is part of a title or description."""
     query = owned(Folder, caller.org_id).order_by(col(Folder.id).desc())
-    if search:
-        searched = (col(Folder.title), col(Folder.description))
-        query = query.where(or_(*(c.icontains(search, autoescape=True) for c in searched)))
+    query = query.where(holding(search, Folder.title, Folder.description))
     return await _views(platform.db, caller.org_id, await platform.db.all(page.of(query)))
 
 

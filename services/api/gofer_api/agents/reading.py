@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query
 from sqlalchemy import ColumnElement, cast, func, tuple_
 from sqlalchemy.dialects.postgresql import JSONB, JSONPATH
-from sqlmodel import and_, col, false, or_, select
+from sqlmodel import and_, col, false, select
 
 from gofer_api import tag_store
 from gofer_api.agents import shapes
@@ -14,7 +14,7 @@ from gofer_api.agents.access import NO_TEMPLATE, OwnAgent, living
 from gofer_api.agents.shapes import AgentView
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
-from gofer_api.wire import Page
+from gofer_api.wire import Page, holding
 from gofer_common.db import owned
 from gofer_common.errors import NotFoundError
 from gofer_common.tables import AgentRow, AgentVersion, Folder
@@ -64,10 +64,10 @@ async def list_agents(
     )
     if search_key:
         folder = select(Folder.title).where(Folder.id == AgentRow.folder_id).scalar_subquery()
-        searched = (col(AgentVersion.title), col(AgentRow.id), folder, _parameter_texts())
-        query = query.where(or_(*(c.icontains(search_key, autoescape=True) for c in searched)))
-    elif title:
-        query = query.where(col(AgentVersion.title).icontains(title, autoescape=True))
+        searched = (AgentVersion.title, AgentRow.id, folder, _parameter_texts())
+        query = query.where(holding(search_key, *searched))
+    else:
+        query = query.where(holding(title, AgentVersion.title))
     if folder_id:
         query = query.where(AgentRow.folder_id == folder_id)
     if status:

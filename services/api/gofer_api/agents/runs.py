@@ -4,7 +4,7 @@ import json
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Depends, HTTPException
+from fastapi import APIRouter, Depends
 from pydantic import AliasChoices, BaseModel, Field, JsonValue, model_validator
 from sqlalchemy import Text, cast, text
 from sqlmodel import col
@@ -16,7 +16,7 @@ from gofer_api.context import AppContext
 from gofer_api.runs import idempotency, starting
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.runs.search import RunSearch, Search
-from gofer_api.wire import in_utc_unless_said
+from gofer_api.wire import bad_inputs_as_400, in_utc_unless_said
 from gofer_common import agent_runs
 from gofer_common.contracts.agent import MappedError
 from gofer_common.errors import InvalidError
@@ -78,7 +78,7 @@ async def run_agent(
 ) -> RunView:
     """Queue a run of the agent's latest version. Bad inputs give 400, with a line for each."""
     overrides = body.model_dump(include={"ai_fallback", "ask_person"}, exclude_none=True)
-    try:
+    with bad_inputs_as_400():
         run = await agent_runs.prepare(
             context.platform,
             caller.org_id,
@@ -88,8 +88,6 @@ async def run_agent(
             headed=body.headed,
             disable_cache=body.disable_cache,
         )
-    except InvalidError as error:
-        raise HTTPException(400, str(error)) from None
     run.request |= body.model_dump(mode="json", exclude_unset=True, exclude={"parameters"})
     run.title, run.webhook_url = body.title or run.title, body.webhook_url or run.webhook_url
     run.spec["max_steps"] = max_steps

@@ -1,6 +1,6 @@
 """Running some blocks of a draft, as an editor does."""
 
-from fastapi import APIRouter, HTTPException
+from fastapi import APIRouter
 from pydantic import Field, JsonValue
 
 from gofer_api.agents.saving import AgentFile, sealed_draft
@@ -9,10 +9,9 @@ from gofer_api.browsers import choosing
 from gofer_api.context import AppContext
 from gofer_api.runs import idempotency, starting
 from gofer_api.runs.request import RunRequest, Short
-from gofer_api.wire import Body
+from gofer_api.wire import Body, bad_inputs_as_400
 from gofer_common import agent_runs
 from gofer_common.contracts.agent import Trial
-from gofer_common.errors import InvalidError
 from gofer_common.run_view import RunView
 
 router = APIRouter(tags=["runs"])
@@ -32,12 +31,10 @@ async def run_blocks(
     platform = context.platform
     checked = await sealed_draft(platform, caller.org_id, body.agent)
     trial = Trial(first=body.first, last=body.last, outputs_of=body.outputs_of)
-    try:
+    with bad_inputs_as_400():
         run = await agent_runs.prepare_trial(
             platform, caller.org_id, checked, body.parameters, trial
         )
-    except InvalidError as error:
-        raise HTTPException(400, str(error)) from None
     await choosing.choose(platform, run, RunRequest(browser_session_id=body.browser_session_id))
     with starting.accepting(context, "api.run_blocks", run, caller, parent):
         return await starting.queue(context, run)

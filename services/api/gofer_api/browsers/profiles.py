@@ -6,12 +6,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, StringConstraints
-from sqlmodel import col, or_, update
+from sqlmodel import col, update
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.runs.request import Short
-from gofer_api.wire import Body, Page
+from gofer_api.wire import Body, Page, holding
 from gofer_common import browser_sessions, profiles
 from gofer_common.browser_state import State, States, last_key
 from gofer_common.contracts import browser
@@ -100,9 +100,7 @@ async def list_browser_profiles(
     if include_deleted:
         raise InvalidError("include_deleted is not supported: a deleted profile is erased.")
     query = owned(BrowserProfile, caller.org_id).order_by(col(BrowserProfile.id).desc())
-    if search_key:
-        texts = (BrowserProfile.name, BrowserProfile.description)
-        query = query.where(or_(*(col(t).icontains(search_key, autoescape=True) for t in texts)))
+    query = query.where(holding(search_key, BrowserProfile.name, BrowserProfile.description))
     if managed is not None:
         query = query.where(col(BrowserProfile.agent_id).is_not(None) == managed)
     return [_view(profile) for profile in await platform.db.all(page.of(query))]

@@ -5,15 +5,15 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException
-from sqlmodel import col, func, or_, select
+from fastapi import APIRouter, Depends
+from sqlmodel import col, func, select
 
 from gofer_api.agents.access import OwnAgent
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
 from gofer_api.schedules import shapes
 from gofer_api.schedules.shapes import ScheduleReply, ScheduleRequest
-from gofer_api.wire import LongPage, Page
+from gofer_api.wire import LongPage, Page, bad_inputs_as_400, holding
 from gofer_common import agent_runs, timetable
 from gofer_common.db import Database, owned
 from gofer_common.errors import ConflictError, InvalidError, NotFoundError
@@ -56,9 +56,7 @@ async def list_all_schedules(
     )
     if status:
         query = query.where(Schedule.enabled == (status == "active"))
-    if search:
-        searched = (col(Schedule.name), col(AgentVersion.title))
-        query = query.where(or_(*(c.icontains(search, autoescape=True) for c in searched)))
+    query = query.where(holding(search, Schedule.name, AgentVersion.title))
     total = await db.first(select(func.count()).select_from(query.subquery()))
     rows = await db.all(page.of(query.order_by(_NEWEST_FIRST)))
     titled = query.with_only_columns(col(Schedule.id), col(AgentVersion.title))
@@ -164,10 +162,8 @@ async def delete_schedule(found: OwnSchedule, platform: AppPlatform) -> dict[str
 async def _check(platform: Platform, row: Schedule, body: ScheduleRequest) -> None:
     if body.cron_expression:
         await asyncio.to_thread(timetable.check_cron, body.cron_expression)
-    try:
+    with bad_inputs_as_400():
         await agent_runs.check_inputs(platform, row.org_id, row.agent_id, body.parameters)
-    except InvalidError as error:
-        raise HTTPException(400, str(error)) from None
 
 
 @asynccontextmanager
