@@ -115,11 +115,7 @@ def _values(rows: Sequence[ConfigValue]) -> dict[str, str]:
 def _stored(platform: Platform, name: str, text: str) -> str:
     if not text or name not in SECRET_NAMES:
         return text
-    # Keyed, so that a copy of the database can't be used to test guesses.
-    key = hmac.digest(
-        platform.settings.link_secret.get_secret_value().encode(), b"config", "sha256"
-    )
-    return hmac.digest(key, text.encode(), "sha256").hex()
+    return hmac.digest(platform.settings.keyed_digest(b"config"), text.encode(), "sha256").hex()
 
 
 def _is_sealed(row: ConfigValue) -> bool:

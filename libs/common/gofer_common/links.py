@@ -68,4 +68,4 @@ def _query(settings: Settings, scope: Scope, row: Owned, expires: int) -> str:
 
 def _signature(settings: Settings, scope: Scope, org_id: str, row_id: str, expires: str) -> str:
     signed = f"{scope}\0{org_id}\0{row_id}\0{expires}".encode()
-    return hmac.digest(settings.link_secret.get_secret_value().encode(), signed, "sha256").hex()
+    return settings.keyed_digest(signed).hex()

@@ -1,5 +1,6 @@
 """Where a service finds its servers. Fixed for the life of a process; see `config` for the rest."""
 
+import hmac
 import secrets
 import ssl
 from contextlib import suppress
@@ -109,6 +110,10 @@ class Settings(VaultSettings):
             if not text or (url.hostname and url.port != 0):
                 return value
         raise ValueError("it has no valid host and port")
+
+    def keyed_digest(self, message: bytes) -> bytes:
+        """What only this installation can compute: a stored copy can't be used to test guesses."""
+        return hmac.digest(self.link_secret.get_secret_value().encode(), message, "sha256")
 
     @property
     def servers(self) -> dict[str, tuple[str, int]]:

@@ -1,6 +1,5 @@
 """Checking, saving, moving and deleting agents. The orchestrator judges a definition."""
 
-import hmac
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -201,8 +200,7 @@ async def _file_away(
 
 
 def _digest(platform: Platform, file: AgentFile) -> str:
-    key = platform.settings.link_secret.get_secret_value().encode()
-    return hmac.digest(key, b"agent file\0" + to_json(file), "sha256").hex()
+    return platform.settings.keyed_digest(b"agent file\0" + to_json(file)).hex()
 
 
 def _version(row: AgentRow, checked: CheckedAgent, digest: str) -> AgentVersion:

@@ -4,7 +4,6 @@ The key is a unique column of the run's own row, so no crash or race can part th
 """
 
 import asyncio
-import hmac
 import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -112,8 +111,7 @@ async def _digest(request: Request, platform: Platform) -> str:
     steps = request.headers.get("x-max-steps-override")
     place = json.dumps([request.scope["route"].name, request.path_params, steps]).encode()
     body = await asyncio.to_thread(_canonical, await request.body())
-    secret = platform.settings.link_secret.get_secret_value().encode()
-    return hmac.digest(secret, b"idempotency" + place + body, "sha256").hex()
+    return platform.settings.keyed_digest(b"idempotency" + place + body).hex()
 
 
 def _canonical(body: bytes) -> bytes:
