@@ -1,7 +1,5 @@
 """The page behind a live view's signed link. It needs nothing but its own WebSocket."""
 
-import base64
-import hashlib
 import re
 from html import escape
 from importlib.resources import files
@@ -9,6 +7,7 @@ from importlib.resources import files
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import HTMLResponse
 
+from gofer_api import linked_pages
 from gofer_api.browsers import sockets
 from gofer_api.context import AppPlatform
 from gofer_common import browser_sessions
@@ -21,19 +20,13 @@ _PAGE = _PAGE.replace("// live_screen.js", _SCREEN)
 
 def _digest(tag: str) -> str:
     [inline] = re.findall(f"<{tag}[^>]*>(.*?)</{tag}>", _PAGE, re.DOTALL)
-    return f"'sha256-{base64.b64encode(hashlib.sha256(inline.encode()).digest()).decode()}'"
+    return linked_pages.hash_source(inline)
 
 
-_HEADERS = {
-    "content-security-policy": (
-        f"default-src 'none'; style-src {_digest('style')}; script-src {_digest('script')}; "
-        "connect-src 'self'; frame-ancestors 'self'; base-uri 'none'; form-action 'none'"
-    ),
-    "referrer-policy": "no-referrer",
-    "cache-control": "no-store",
-    "x-content-type-options": "nosniff",
-    "x-robots-tag": "noindex",
-}
+_HEADERS = linked_pages.headers(
+    *(f"style-src {_digest('style')}", f"script-src {_digest('script')}"),
+    *("connect-src 'self'", "frame-ancestors 'self'", "form-action 'none'"),
+)
 
 router = APIRouter(prefix="/live", include_in_schema=False)
 router.websocket("/{session_id}")(sockets.watch_by_link)

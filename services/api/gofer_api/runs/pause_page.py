@@ -1,7 +1,5 @@
 """The page behind a pause's signed link. Mail scanners open links, so only POST acts."""
 
-import base64
-import hashlib
 from html import escape
 from typing import Annotated
 
@@ -10,6 +8,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import ValidationError
 from sqlmodel import select
 
+from gofer_api import linked_pages
 from gofer_api.context import AppContext, AppPlatform
 from gofer_api.runs import pauses
 from gofer_common import links, run_view
@@ -33,17 +32,9 @@ div { display: flex; flex-wrap: wrap; gap: .75rem; margin: 1rem 0 }
 button { flex: 1 1 10rem; padding: .6rem 1rem; font-weight: 600; background: none; cursor: pointer }
 .approval[value=yes] { border-color: #1a6b3c; background: #1a6b3c; color: #fff }
 """
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
-_HEADERS = {
-    "content-security-policy": (
-        f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; form-action 'self'; "
-        "frame-ancestors 'none'; base-uri 'none'"
-    ),
-    "referrer-policy": "no-referrer",
-    "cache-control": "no-store",
-    "x-content-type-options": "nosniff",
-    "x-robots-tag": "noindex",
-}
+_HEADERS = linked_pages.headers(
+    f"style-src {linked_pages.hash_source(_STYLE)}", "form-action 'self'", "frame-ancestors 'none'"
+)
 _HEADINGS = {
     "approval": "Approval needed",
     "unknown_action": "Did this happen?",
