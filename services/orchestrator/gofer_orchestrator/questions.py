@@ -1,6 +1,5 @@
 """Questions that blocks put to the model outside the step loop."""
 
-import json
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, JsonValue
@@ -9,6 +8,7 @@ from gofer_common import data_schema
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import MappedError
 from gofer_common.contracts.llm import Part
+from gofer_orchestrator.compact import compact
 from gofer_orchestrator.engine.prompt import page_text
 from gofer_orchestrator.model import REPAIRS, FaultyReplyError
 
@@ -55,14 +55,18 @@ async def answer(
     def read(raw: dict[str, JsonValue]) -> JsonValue:
         if "answer" not in raw:
             raise FaultyReplyError('it has no "answer"')
-        if faults := data_schema.violations(schema, raw["answer"]):
-            raise FaultyReplyError(f'"answer" breaks the schema: {"; ".join(faults[:5])}')
+        require_fit(schema, raw["answer"])
         return raw["answer"]
 
-    system = _ANSWER + (schema if isinstance(schema, str) else _json(schema))
+    system = _ANSWER + (schema if isinstance(schema, str) else compact(schema))
     inputs = await ctx.variables.listed_inputs()
-    asked = await parts(ctx, system, [prompt, f"Inputs: {_json(inputs)}" if inputs else ""])
+    asked = await parts(ctx, system, [prompt, f"Inputs: {compact(inputs)}" if inputs else ""])
     return await ctx.model.ask("answer", asked, read, repairs=repairs)
+
+
+def require_fit(schema: JsonValue, answer: JsonValue) -> None:
+    if faults := data_schema.violations(schema, answer):
+        raise FaultyReplyError(f'"answer" breaks the schema: {"; ".join(faults[:5])}')
 
 
 async def judge(ctx: "Context", conditions: list[str], with_page: bool = True) -> list[Verdict]:
@@ -76,7 +80,7 @@ async def judge(ctx: "Context", conditions: list[str], with_page: bool = True) -
 
     data = await ctx.variables.mentioned_in(" ".join(conditions))
     lines = [f"Condition {n}: {await ctx.variables.render(c)}" for n, c in enumerate(conditions, 1)]
-    lines.append(f"Data: {_json(data)}" if data else "")
+    lines.append(f"Data: {compact(data)}" if data else "")
     if with_page and ctx.has_page:
         lines.append(page_text(await (await ctx.browser()).call(browser.OBSERVE, whole=True)))
     return await ctx.model.ask("judge", await parts(ctx, _JUDGE, lines), read, pure=True)
@@ -91,7 +95,7 @@ async def classify(ctx: "Context", failure: str, codes: dict[str, str]) -> list[
 
 async def match_codes(ctx: "Context", outcome: object, codes: dict[str, str]) -> list[MappedError]:
     """For an outcome that may be a success."""
-    return await _codes(ctx, _MATCH, [f"The outcome: {_json(outcome)}"], codes)
+    return await _codes(ctx, _MATCH, [f"The outcome: {compact(outcome)}"], codes)
 
 
 async def _codes(
@@ -100,7 +104,7 @@ async def _codes(
     def read(raw: dict[str, Any]) -> list[MappedError]:
         return [error for error in _Errors.model_validate(raw).errors if error.error_code in codes]
 
-    asked = await parts(ctx, system, [f"Error codes: {_json(codes)}", *lines])
+    asked = await parts(ctx, system, [f"Error codes: {compact(codes)}", *lines])
     return await ctx.model.ask("classify", asked, read, pure=True)
 
 
@@ -110,7 +114,3 @@ async def parts(ctx: "Context", system: str, lines: list[str]) -> list[Part]:
         Part(role="system", text=f"{standing}\n\n{system}" if standing else system, stable=True),
         Part(role="user", text="\n".join(filter(None, lines))),
     ]
-
-
-def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -16,6 +16,7 @@ from pydantic import JsonValue
 from gofer_common import json_input
 from gofer_common.agent_files import MAX_FILE_BYTES
 from gofer_common.errors import InvalidError
+from gofer_orchestrator.compact import compact
 from gofer_orchestrator.definitions.report import Path, Report
 
 MAX_BYTES = MAX_FILE_BYTES
@@ -67,7 +68,7 @@ def read_text(text: str, report: Report) -> JsonValue:
 def read_document(document: Any) -> JsonValue:
     """A copy, within the limits."""
     try:
-        payload = json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode()
+        payload = compact(document).encode()
         _limit(len(payload))
         return json_input.parse(payload, "The agent")
     except RecursionError:

@@ -1,7 +1,6 @@
 """What the questions about documents share, and reading pictures as text."""
 
 import asyncio
-import json
 from typing import Any
 
 from pydantic import BaseModel
@@ -25,10 +24,6 @@ Reply with one JSON object, {"text":"..."}. The text is empty if the picture has
 
 class _Transcript(BaseModel):
     text: str
-
-
-def compact(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 
 async def parse(space: Workspace, **options: Any) -> dict[str, Any]:

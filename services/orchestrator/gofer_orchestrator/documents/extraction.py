@@ -10,9 +10,10 @@ from pydantic import BaseModel
 from gofer_common import data_schema
 from gofer_common.contracts.llm import Part
 from gofer_orchestrator import questions
+from gofer_orchestrator.compact import compact
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.documents import limits, merging
-from gofer_orchestrator.documents.asking import Page, as_text, compact, picture_part
+from gofer_orchestrator.documents.asking import Page, as_text, picture_part
 from gofer_orchestrator.documents.workspace import Workspace, each
 from gofer_orchestrator.model import CutOffError, FaultyReplyError, UselessModelError
 
@@ -108,7 +109,7 @@ def spans(text: str, start: int, end: int, size: int) -> Iterator[tuple[int, int
 async def _whole(ctx: Context, document: Part, schema: Any) -> Any:
     def read(raw: dict[str, Any]) -> Any:
         answer = merging.fitted(_Reply.model_validate(raw).answer, schema)
-        _check(schema, answer)
+        questions.require_fit(schema, answer)
         return answer
 
     system, _ = await questions.parts(ctx, _WHOLE + compact(schema), [])
@@ -122,7 +123,7 @@ async def _in_parts(ctx: Context, text: str, size: int, schema: Any) -> Any:
     def read(raw: dict[str, Any]) -> _Reply:
         reply = _Reply.model_validate(raw)
         if reply.answer is not None:
-            _check(lenient, merging.without_nulls(reply.answer))
+            questions.require_fit(lenient, merging.without_nulls(reply.answer))
         return reply
 
     async def ask(span: tuple[int, int]) -> list[_Reply]:
@@ -187,8 +188,3 @@ def _sum(field: merging.Field) -> int | float:
         raise FaultyReplyError(f"{field.path} has values that can't be added")
     total = sum(Decimal(str(value)) for value in field.values)
     return int(total) if total == int(total) else float(total)
-
-
-def _check(schema: Any, answer: Any) -> None:
-    if faults := data_schema.violations(schema, answer):
-        raise FaultyReplyError(f'"answer" breaks the schema: {"; ".join(faults[:5])}')

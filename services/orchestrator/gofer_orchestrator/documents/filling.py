@@ -5,8 +5,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from gofer_orchestrator import questions
+from gofer_orchestrator.compact import compact
 from gofer_orchestrator.context import Context
-from gofer_orchestrator.documents.asking import compact
 from gofer_orchestrator.documents.grounding import Sources
 from gofer_orchestrator.model import FaultyReplyError
 

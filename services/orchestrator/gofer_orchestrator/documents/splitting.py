@@ -6,9 +6,9 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from gofer_orchestrator import questions
+from gofer_orchestrator.compact import compact
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.documents import limits
-from gofer_orchestrator.documents.asking import compact
 from gofer_orchestrator.documents.workspace import each
 from gofer_orchestrator.model import FaultyReplyError
 

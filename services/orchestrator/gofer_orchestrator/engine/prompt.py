@@ -1,11 +1,11 @@
 """What the model is told at each step. The first two parts never change within a run."""
 
-import json
 from typing import get_args
 
 from gofer_common.contracts.actions import AnyAction
 from gofer_common.contracts.browser import Observation
 from gofer_common.contracts.llm import Part
+from gofer_orchestrator.compact import compact
 from gofer_orchestrator.engine.job import Job
 
 _ACTIONS = "\n".join(each.__doc__ for each in get_args(AnyAction) if not each.needs_picture)
@@ -81,22 +81,22 @@ def task_text(job: Job) -> str:
     lines = [f"Task: {job.goal}"]
     if job.data_schema is not None:
         schema = job.data_schema
-        shown = schema if isinstance(schema, str) else _compact(schema)
+        shown = schema if isinstance(schema, str) else compact(schema)
         lines.append(f"data must fit: {shown}")
     lines += job.secret_lines
     if job.kind != "task":
         lines.append(_KINDS[job.kind])
     if job.inputs:
-        shown = _compact({name: value[:_SHOWN_CHARS] for name, value in job.inputs.items()})
+        shown = compact({name: value[:_SHOWN_CHARS] for name, value in job.inputs.items()})
         lines.append(f"{_INPUTS} {shown}")
     if not (job.home or job.on_given_page):
         lines.append("No page is open yet: start with goto, at a site that suits the task.")
     lines += job.offers
     if job.files:
-        lines.append(f"Files to upload from: {_compact(job.files)}")
+        lines.append(f"Files to upload from: {compact(job.files)}")
     if job.error_code_mapping:
         lines.append(
-            f"If one of these holds, stop with its code: {_compact(job.error_code_mapping)}"
+            f"If one of these holds, stop with its code: {compact(job.error_code_mapping)}"
         )
     lines.append(f"Today: {job.today:%A %Y-%m-%d}")
     return "\n".join(lines)
@@ -131,7 +131,3 @@ def step(job: Job, history: list[str], page: Observation, guidance: str, focus: 
             image_id=page.screenshot_id,
         ),
     ]
-
-
-def _compact(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False)

@@ -1,6 +1,5 @@
 """Finds the rows in some data, and gives each column one type. No value is changed silently."""
 
-import json
 import math
 import re
 from contextlib import suppress
@@ -11,11 +10,11 @@ from typing import Any, Literal
 
 from gofer_common.errors import InvalidError
 from gofer_common.spreadsheet_text import NUMBER
+from gofer_orchestrator.compact import compact
 
 Kind = Literal["string", "integer", "number", "boolean", "date", "any"]
 
 MAX_CELLS = 50_000_000
-# With no leading zero, which would be lost.
 _VERDICT = {"status", "failure_reason", "failure_category", "errors"}
 _KINDS: tuple[Kind, ...] = ("string", "integer", "number", "boolean")
 
@@ -36,9 +35,7 @@ class Table:
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, str | date):
-        return str(value)
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return str(value) if isinstance(value, str | date) else compact(value)
 
 
 def build(data: Any, schema: Any) -> Table:

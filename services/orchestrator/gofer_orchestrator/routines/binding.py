@@ -14,16 +14,11 @@ from gofer_common.writing import (
     SLOT,
     WRITERS,
     Writer,
-    day_named,
     for_address,
     written,
 )
 
 _ACTION_TEXTS = ("text", "option", "url", "files", "confirm", "date")
-
-
-def value_of(name: str, inputs: Mapping[str, str], today: date) -> str | None:
-    return inputs.get(name, day_named(name, today))
 
 
 def spellings(value: str) -> list[str]:
