@@ -8,6 +8,7 @@ from gofer_common.contracts.agent import BlockResult
 from gofer_common.errors import InvalidError
 from gofer_orchestrator import commits
 from gofer_orchestrator.blocks.base import Block, Json, OptionalText, Text, completed
+from gofer_orchestrator.columns import letters
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.google import cells, sheets
 from gofer_orchestrator.templates import json_text
@@ -110,7 +111,7 @@ class GoogleSheetsWrite(SheetBlock):
         header = next(iter(await sheet.read(f"{at}:{at}")), [])[span.column :]
         if appends and not (header or mapping or await sheet.read("")):
             header = list(fields)  # an update, so that parallel items write it only once
-            await sheet.update(f"{cells.letters(span.column)}{at}", [header])
+            await sheet.update(f"{letters(span.column)}{at}", [header])
         named = zip(cells.names(header, len(header), span.column), header, strict=True)
         known = {name: span.column + n for n, (name, own) in enumerate(named) if own.strip()}
         wanted = mapping or {field: field for field in fields}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from gofer_common.errors import InvalidError
+from gofer_orchestrator.columns import distinct_names, index, letters
 
 Cell = str | int | float | bool | None  # None leaves a cell as it is
 
@@ -47,26 +48,10 @@ class Range:
             )
 
 
-def index(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**at for at, letter in enumerate(reversed(letters))) - 1
-
-
-def letters(column: int) -> str:
-    return (letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
-
-
 def names(header: list[Any], width: int, first: int) -> list[str]:
     """A name for each column. A blank one is its letter, and a repeated one gets a number."""
     written = [str(cell).strip() for cell in header] + [""] * (width - len(header))
-    reserved, found = set(written), dict[str, None]()
-    for at, own in enumerate(written):
-        name = stem = own or letters(first + at)
-        number = 1
-        while name in found or (name != own and name in reserved):
-            number += 1
-            name = f"{stem}_{number}"
-        found[name] = None
-    return list(found)
+    return distinct_names(written, [letters(first + at) for at in range(len(written))])
 
 
 def table(values: list[list[Any]], has_header: bool, first: int) -> dict[str, Any]:

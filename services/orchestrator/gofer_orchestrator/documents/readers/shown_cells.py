@@ -12,6 +12,7 @@ from typing import IO
 from xml.etree import ElementTree
 
 from gofer_common.errors import InvalidError
+from gofer_orchestrator import columns
 from gofer_orchestrator.documents.readers.kinds import SOURCE
 
 Shown = tuple[int, int, str]  # row and column, from 0
@@ -145,8 +146,7 @@ def _shown(cell: re.Match[bytes], paddings: dict[bytes, str]) -> Shown | None:
     else:
         mask = paddings.get(attributes.get(b"s", b"0"))
         text = mask and _padded(float(value), mask)
-    column = sum(26**at * (ord(letter) - 64) for at, letter in enumerate(reversed(place[1])))
-    return (int(place[2]) - 1, column - 1, text) if text else None
+    return (int(place[2]) - 1, columns.index(place[1]), text) if text else None
 
 
 def _of_xls(name: str) -> Iterator[Shown]:

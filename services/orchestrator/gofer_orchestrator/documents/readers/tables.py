@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from gofer_common.errors import InvalidError
+from gofer_orchestrator.columns import distinct_names
 
 _SAMPLE_ROWS = 100
 _PREAMBLE_ROWS = 15
@@ -56,7 +57,9 @@ def records(table: Table, header_row: int | None) -> list[dict[str, Any]]:
     used = [at for at in range(width) if titles[at] or any(row[at] != "" for row in body)]
     if len(used) < width:
         body = [[row[at] for at in used] for row in body]
-    keys = _keys([titles[at] for at in used])
+    keys = distinct_names(
+        [titles[at] for at in used], [f"column_{n + 1}" for n in range(len(used))]
+    )
     return [dict(zip(keys, row, strict=True)) for row in body]
 
 
@@ -169,17 +172,3 @@ def _data_cell(rows: list[list[Any]]) -> str | None:
 def _sort(cell: Any) -> str | None:
     found = _SORTS.fullmatch(str(cell)[:200])
     return found.lastgroup if found else None
-
-
-def _keys(titles: list[str]) -> list[str]:
-    """No column is lost to a blank or repeated title, and none takes another's."""
-    keys: dict[str, None] = {}
-    written = set(titles)
-    for position, title in enumerate(titles, 1):
-        key = stem = title or f"column_{position}"
-        copy = 1
-        while key in keys or (key != title and key in written):
-            copy += 1
-            key = f"{stem}_{copy}"
-        keys[key] = None
-    return list(keys)
