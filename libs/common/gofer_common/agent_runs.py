@@ -21,7 +21,7 @@ from gofer_common.contracts.agent import (
     Trial,
 )
 from gofer_common.db import Database, owned
-from gofer_common.downloads import DOWNLOADS
+from gofer_common.downloads import DOWNLOADS, downloads_of
 from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.places import origin, urls_in
@@ -261,12 +261,8 @@ async def _parents_file(platform: Platform, parent: Run, value: JsonValue) -> Js
     """A path in the parent's downloads would mean nothing to another run."""
     if not (isinstance(value, str) and value.startswith(DOWNLOADS)):
         return value
-    query = owned(Artifact, parent.org_id).where(
-        Artifact.run_id == parent.id,
-        Artifact.kind == "download",
-        Artifact.filename == value.removeprefix(DOWNLOADS),
-    )
-    file = await platform.db.first(query)
+    named = Artifact.filename == value.removeprefix(DOWNLOADS)
+    file = await platform.db.first(downloads_of(parent.org_id, parent.id).where(named))
     return platform.store.uri(file) if file else value
 
 

@@ -3,7 +3,8 @@
 import re
 from typing import IO
 
-from sqlmodel import select
+from sqlmodel import col, select
+from sqlmodel.sql.expression import SelectOfScalar
 
 from gofer_common.db import lock, owned
 from gofer_common.filenames import safe_name, unused_name
@@ -11,6 +12,12 @@ from gofer_common.platform import Platform
 from gofer_common.tables import Artifact
 
 DOWNLOADS = "SKYVERN_DOWNLOAD_DIRECTORY/"  # how a definition names its run's downloads
+
+
+def downloads_of(org_id: str, run_id: str) -> SelectOfScalar[Artifact]:
+    """Oldest first."""
+    query = owned(Artifact, org_id).where(Artifact.run_id == run_id, Artifact.kind == "download")
+    return query.order_by(col(Artifact.created_at))
 
 
 async def save_download(

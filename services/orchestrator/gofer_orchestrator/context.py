@@ -11,7 +11,7 @@ from temporalio.client import Client
 from gofer_common import links, packing
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import AgentDefinition, RunSpec
-from gofer_common.db import owned
+from gofer_common.downloads import DOWNLOADS, downloads_of
 from gofer_common.errors import BrowserError, InvalidError, SupersededError
 from gofer_common.events import Event
 from gofer_common.platform import Platform
@@ -169,21 +169,18 @@ class Context:
         """The files that this block's actions saved."""
         names = [name for entry in self.journal.entries for name in outcome_of(entry).downloads]
         actions = [entry.id for entry in self.journal.entries]
-        query = owned(Artifact, self.run.org_id).where(
-            Artifact.run_id == self.run.id,
-            Artifact.kind == "download",
+        query = downloads_of(self.run.org_id, self.run.id).where(
             # By name, for a file that an earlier block had saved; by action, for a late one.
             col(Artifact.filename).in_(names) | col(Artifact.action_id).in_(actions),
         )
-        saved = await self.platform.db.all(query.order_by(col(Artifact.created_at)))
-        return [self.describe(artifact) for artifact in saved]
+        return [self.describe(artifact) for artifact in await self.platform.db.all(query)]
 
     def describe(self, artifact: Artifact) -> dict[str, Any]:
         """A file, as outputs show it."""
         return {
             "url": links.artifact_url(self.platform.settings, artifact),
             "filename": artifact.filename,
-            "file_path": f"SKYVERN_DOWNLOAD_DIRECTORY/{artifact.filename}",
+            "file_path": DOWNLOADS + artifact.filename,
             "checksum": artifact.sha256,
             "file_size": artifact.size,
         }

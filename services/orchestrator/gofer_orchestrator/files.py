@@ -7,7 +7,7 @@ from typing import IO
 
 from gofer_common import links
 from gofer_common.db import owned
-from gofer_common.downloads import DOWNLOADS, save_download
+from gofer_common.downloads import DOWNLOADS, downloads_of, save_download
 from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import InvalidError, NotFoundError, UnreachableError
 from gofer_common.filenames import safe_name
@@ -27,8 +27,7 @@ async def resolve(ctx: Context, reference: str) -> Artifact:
     own_link = re.escape(links.public_url(platform.settings, "/v1/artifacts/")) + r"(\w+)/content"
     if reference.startswith(DOWNLOADS):
         name = reference.removeprefix(DOWNLOADS)
-        query = query.where(Artifact.run_id == ctx.run.id, Artifact.kind == "download")
-        query = query.where(Artifact.filename == name)
+        query = downloads_of(ctx.run.org_id, ctx.run.id).where(Artifact.filename == name)
         absent = f"This run has downloaded no file named {name[:200]}."
     elif reference.startswith("s3://") and reference.isprintable():
         key = reference.removeprefix(f"s3://{platform.store.bucket}/")

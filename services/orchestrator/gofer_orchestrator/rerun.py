@@ -7,6 +7,7 @@ from sqlmodel import col
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_common.db import owned
+from gofer_common.downloads import downloads_of
 from gofer_common.ids import new_id
 from gofer_common.tables import Artifact, BlockRun, JournalEntry, Run, now
 from gofer_orchestrator import outputs
@@ -23,7 +24,7 @@ async def reopen(session: AsyncSession, run: Run, program: Program) -> None:
     _sort_out(rows, entries, program)
     redone = {row.id for row in rows if row.superseded}
     redone |= {entry.id for entry in entries if entry.block_run_id in redone}
-    for file in await _downloads(session, run.org_id, run.id):
+    for file in await session.exec(downloads_of(run.org_id, run.id)):
         if file.action_id in redone:  # or its name would go on meaning the stale file
             await session.delete(file)
 
@@ -48,17 +49,12 @@ async def carry_over(session: AsyncSession, run: Run, program: Program) -> None:
     session.add_all(entry for entry in entries if entry.block_run_id in carried)
     makers = dict(rows)
     makers |= {old.id: rows[old.block_run_id] for old in old_entries if old.block_run_id in rows}
-    for file in await _downloads(session, run.org_id, run.rerun_of):
+    for file in await session.exec(downloads_of(run.org_id, run.rerun_of)):
         maker = makers.get(file.action_id or "")
         if not (maker and maker.superseded):
             copy = _copy(file, new_id("a"), run)
             copy.action_id = maker.id if maker else None
             session.add(copy)
-
-
-async def _downloads(session: AsyncSession, org_id: str, run_id: str) -> Sequence[Artifact]:
-    query = owned(Artifact, org_id).where(Artifact.run_id == run_id, Artifact.kind == "download")
-    return (await session.exec(query)).all()
 
 
 def _copy(row: RowT, row_id: str, run: Run) -> RowT:

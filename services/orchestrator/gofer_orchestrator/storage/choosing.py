@@ -4,10 +4,7 @@ import json
 from fnmatch import fnmatchcase
 from typing import Any
 
-from sqlmodel import col
-
-from gofer_common.db import owned
-from gofer_common.downloads import DOWNLOADS
+from gofer_common.downloads import DOWNLOADS, downloads_of
 from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.tables import Artifact
 from gofer_orchestrator import files, questions
@@ -18,10 +15,7 @@ ALL = DOWNLOADS.rstrip("/")
 
 async def named(ctx: Context, wanted: Any) -> list[Artifact]:
     """`wanted` is a name, a pattern, a reference or a block's output, or a list of those."""
-    query = owned(Artifact, ctx.run.org_id).where(
-        Artifact.run_id == ctx.run.id, Artifact.kind == "download"
-    )
-    downloads = await ctx.platform.db.all(query.order_by(col(Artifact.created_at)))
+    downloads = await ctx.platform.db.all(downloads_of(ctx.run.org_id, ctx.run.id))
     by_name = {file.filename: file for file in downloads}
     chosen = []
     for reference in _references(wanted):
