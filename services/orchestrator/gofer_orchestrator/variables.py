@@ -22,6 +22,7 @@ from gofer_common.errors import InvalidError
 from gofer_common.tables import BlockRun, now
 from gofer_orchestrator import outputs, templates
 from gofer_orchestrator.logins import choose, locate
+from gofer_orchestrator.sandbox.guest import Output
 
 if TYPE_CHECKING:
     from gofer_orchestrator.context import Context
@@ -32,28 +33,6 @@ RUN_NAMES = (
 )
 ITEM_NAMES = ("current_value", "current_item")
 REAL_SECRET = re.compile(r"(\w+)_real_(username|password)")
-
-
-class Output(dict[str, Any]):
-    """A block's output, whose data can be reached directly or under `extracted_information`.
-
-    A field of the data wins over the block's own field of that name, such as `status`.
-    """
-
-    def __getitem__(self, key: str) -> Any:
-        data = super().get("extracted_information", self)
-        if data is not self and isinstance(data, dict) and key in data:
-            return data[key]
-        if key in ("output", "extracted_information") and not super().__contains__(key):
-            return data
-        return super().__getitem__(key)
-
-    def __contains__(self, key: object) -> bool:
-        data = super().get("extracted_information")
-        return super().__contains__(key) or (isinstance(data, dict) and key in data)
-
-    def get(self, key: str, default: Any = None) -> Any:
-        return self[key] if key in self else default  # noqa: SIM401 - this is `get`
 
 
 class Login(dict[str, str]):
@@ -110,6 +89,11 @@ class Variables:
         if source is None or self._ctx.spec.is_task:  # the api has normalized a task's
             return source
         return data_schema.normalize(await self.render_json(source))
+
+    async def credential_id(self, source: str) -> str | None:
+        """From a field that holds an id, or a credential parameter's key or template."""
+        named = re.search(r"cred_\d{22}", await self.render(self.by_key(source)))
+        return named[0] if named else None
 
     async def evaluate(self, expression: str) -> Any:
         names = templates.names(f"{{{{ {expression} }}}}")

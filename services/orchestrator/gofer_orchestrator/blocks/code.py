@@ -11,8 +11,9 @@ from gofer_common.contracts.agent import BlockResult
 from gofer_orchestrator.blocks.base import Block, Templated, completed
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.sandbox import host
+from gofer_orchestrator.sandbox.guest import Output
 from gofer_orchestrator.sandbox.page import Page
-from gofer_orchestrator.variables import Login, Output
+from gofer_orchestrator.variables import Login
 
 _TEMPLATE = re.compile(r"\{\{ ?([A-Za-z_][\w.]*) ?\}\}")
 

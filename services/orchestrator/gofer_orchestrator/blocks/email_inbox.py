@@ -1,5 +1,4 @@
 import json
-import re
 from datetime import timedelta
 from functools import partial
 from typing import Any, Literal
@@ -101,10 +100,9 @@ class EmailInbox(Block):
         )
 
     async def _route(self, ctx: Context) -> connection.Route:
-        rendered = await ctx.variables.render(ctx.variables.by_key(self.credential_id))
-        if not (named := re.search(r"cred_\d{22}", rendered)):
+        if not (named := await ctx.variables.credential_id(self.credential_id)):
             raise InvalidError("credential_id must name a password credential.")
-        login = [sealed.placeholder(named[0], field) for field in ("username", "password")]
+        login = [sealed.placeholder(named, field) for field in ("username", "password")]
         host = await ctx.variables.render(self.host)
         return await routes.tenants_route(ctx, host, self.imap_port, *login)
 

@@ -4,7 +4,6 @@ import asyncio
 import base64
 import hashlib
 import json
-import re
 import time
 from dataclasses import dataclass, field
 from typing import Any
@@ -101,14 +100,12 @@ def _base64(content: bytes) -> bytes:
 
 
 async def account(ctx: Context, credential: str, token_url: str, scope: str) -> Account:
-    """`credential` is an id, or a credential parameter's key or template."""
-    rendered = await ctx.variables.render(ctx.variables.by_key(credential))
-    if not (named := re.search(r"cred_\d{22}", rendered)):
+    if not (named := await ctx.variables.credential_id(credential)):
         raise InvalidError(f"The block's credential must be {_WANTED}.")
     try:
-        secret = await Secrets(ctx, google_keys.ORIGIN).fill(sealed.placeholder(named[0]))
+        secret = await Secrets(ctx, google_keys.ORIGIN).fill(sealed.placeholder(named))
     except RefusedError as error:
         raise RefusedError(f"Google needs {_WANTED}. {error}") from None
     if not (key := google_keys.parse(secret)):
-        raise InvalidError(f"{named[0]} is not {_WANTED}.")
+        raise InvalidError(f"{named} is not {_WANTED}.")
     return Account(ctx.run.org_id, token_url, scope, key)

@@ -46,8 +46,11 @@ class Host:
         return reply["value"]
 
 
-class Fields(dict):  # type: ignore[type-arg]
-    """A credential or a block's output. Its fields, and those of its data, are attributes too."""
+class Output(dict[str, "Any"]):
+    """A block's output, whose data can be reached directly or under `extracted_information`.
+
+    A field of the data wins over the block's own field of that name, such as `status`.
+    """
 
     def __getitem__(self, key: str) -> Any:
         data = super().get("extracted_information", self)
@@ -63,6 +66,10 @@ class Fields(dict):  # type: ignore[type-arg]
 
     def get(self, key: str, default: Any = None) -> Any:
         return self[key] if key in self else default  # noqa: SIM401 - this is `get`
+
+
+class Fields(Output):
+    """A credential or a block's output. Its fields, and those of its data, are attributes too."""
 
     def __getattr__(self, name: str) -> Any:
         try:
