@@ -20,9 +20,9 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.ext.asyncio import AsyncConnection
 from urllib3.exceptions import HTTPError
 
-from gofer_cli.backups import archive
+from gofer_cli.backups import archive, restored
 from gofer_cli.failure import Failure
-from gofer_common import quotas, restored, temporal
+from gofer_common import quotas, temporal
 from gofer_common.db import Database, upgrade
 from gofer_common.errors import GoferError
 from gofer_common.settings import Settings

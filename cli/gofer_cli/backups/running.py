@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from gofer_cli import connection, hosting
 from gofer_cli.backups import archive, contents, encryption, local
+from gofer_cli.backups.restored import Held
 from gofer_cli.failure import Failure, Invalid, notice
 from gofer_cli.stack.home import Home
-from gofer_common.restored import Held
 from gofer_common.settings import Settings
 
 T = TypeVar("T")

@@ -8,12 +8,12 @@ from typing import Literal
 from sqlmodel import col, exists, update
 from temporalio import activity
 
-from gofer_common import restored
 from gofer_common.db import owned
 from gofer_common.events import Event
 from gofer_common.ids import new_id
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun, Pause, Run, now
+from gofer_common.tables.runs import IS_HOLD
 
 LOOK_AGAIN_S = 60  # in case the signal that ends a wait is lost
 
@@ -74,7 +74,7 @@ async def is_held(platform: Platform, run: Run) -> bool:
     if run.cancel_requested_at:
         return False
     db = platform.db
-    holds = await db.all(owned(Pause, run.org_id).where(Pause.run_id == run.id, restored.IS_HOLD))
+    holds = await db.all(owned(Pause, run.org_id).where(Pause.run_id == run.id, IS_HOLD))
     if any(hold.answer is None and hold.expires_at > now() for hold in holds):
         return True
     mine = update(Run).where(col(Run.id) == run.id)

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Index, text
-from sqlmodel import Field
+from sqlmodel import Field, col
 
 from gofer_common.tables.base import Moment, Owned, Prose, Searched, now, owing_webhooks
 
@@ -134,12 +134,11 @@ class Pause(OfRun, table=True):
 
     __tablename__ = "pauses"
 
-    # None for a question about the whole run: see `restored`.
     block_run_id: str | None = Field(
         default=None, foreign_key="block_runs.id", ondelete="CASCADE", index=True
     )
     workflow_id: str  # woken by the answer
-    kind: str  # "approval" or "unknown_action"
+    kind: str  # "approval", "help" or "unknown_action"
     action_id: str | None = None
     question: str = Field(sa_type=Prose)
     yes_label: str = Field(sa_type=Prose)
@@ -148,6 +147,10 @@ class Pause(OfRun, table=True):
     answer: str | None = None  # "yes", "no", "timeout" or "canceled"; set once
     comment: str | None = Field(default=None, sa_type=Prose)
     answered_at: datetime | None = Field(default=None, sa_type=Moment)
+
+
+# A question about the whole run, which a restore from a backup asks.
+IS_HOLD = col(Pause.block_run_id).is_(None)
 
 
 class JournalEntry(OfRun, table=True):

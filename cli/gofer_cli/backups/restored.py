@@ -23,8 +23,7 @@ from gofer_common.tables import (
     Schedule,
     now,
 )
-
-IS_HOLD = col(Pause.block_run_id).is_(None)
+from gofer_common.tables.runs import IS_HOLD
 
 _ANSWER_WITHIN = timedelta(days=30)
 _UNANSWERED = col(Pause.answer).is_(None)
