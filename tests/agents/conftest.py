@@ -1,13 +1,9 @@
 import pytest
 
+from tests.support import one_org
 from tests.support.desk import Desk
 
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium."""
-    with stack.client(stack.new_org()) as client:
-        yield client
+api = one_org.api
 
 
 @pytest.fixture

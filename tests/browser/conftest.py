@@ -2,15 +2,10 @@ import uuid
 
 import pytest
 
-from tests.support import runs
+from tests.support import one_org, runs
 from tests.support.model import stop
 
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium, for all of these tests."""
-    with stack.client(stack.new_org()) as client:
-        yield client
+api = one_org.api
 
 
 @pytest.fixture

@@ -1,10 +1,4 @@
-import pytest
-
+from tests.support import one_org
 from tests.support.scratch import platform, scratch_settings  # noqa: F401
 
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium. Accounts stay apart by their names."""
-    with stack.client(stack.new_org()) as client:
-        yield client
+api = one_org.api

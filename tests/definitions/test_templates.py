@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from gofer_common.errors import InvalidError
 from gofer_orchestrator import templates
-from gofer_orchestrator.variables import Output
+from gofer_orchestrator.sandbox.guest import Output
 
 seeded = settings(derandomize=True, database=None, deadline=None, max_examples=150)
 ROWS = [{"id": 1, "name": "Åsa", "paid": True}, {"id": 2, "name": "Bo", "paid": False}]

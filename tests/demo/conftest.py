@@ -3,12 +3,9 @@ import sys
 
 import pytest
 
+from tests.support import one_org
 
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium."""
-    with stack.client(stack.new_org()) as client:
-        yield client
+api = one_org.api
 
 
 @pytest.fixture

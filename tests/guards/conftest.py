@@ -4,6 +4,10 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
+from tests.support import one_org
+
+api = one_org.api
+
 
 class Tripwire(socketserver.ThreadingTCPServer):
     """Counts connections in any protocol, and turns each away."""
@@ -48,10 +52,3 @@ def tripwire(stack, site):
         make.allow = allow
         yield make
     stack.configure(GOFER_ALLOW_HOSTS="127.0.0.1")
-
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium, for all of these tests."""
-    with stack.client(stack.new_org()) as client:
-        yield client

@@ -1,15 +1,11 @@
 import pytest
 
+from tests.support import one_org
 from tests.support.model import done
 
+api = one_org.api
+
 FIELDS = [f"Field {letter}" for letter in "ABCDEFGHIJKL"]
-
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium. Routines stay apart, as each site has its own port."""
-    with stack.client(stack.new_org()) as client:
-        yield client
 
 
 class Form:

@@ -4,8 +4,11 @@ import uuid
 import pytest
 from websockets.sync.client import connect
 
+from tests.support import one_org
 from tests.support.model import done, stop
 from tests.support.site import Response, redirect
+
+api = one_org.api
 
 PASSWORD = "Tr0ub4dor&3-horse"
 
@@ -24,13 +27,6 @@ opening.onsuccess = () => {
   };
 };
 </script>"""
-
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium, for all of these tests."""
-    with stack.client(stack.new_org()) as client:
-        yield client
 
 
 @pytest.fixture

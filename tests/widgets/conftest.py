@@ -4,17 +4,12 @@ from functools import partial
 import pytest
 
 from tests.browser.conftest import drive  # noqa: F401
-from tests.support import runs
+from tests.support import one_org, runs
 from tests.support.model import done, stop
 from tests.widgets import libraries
 from tests.widgets.forms import then_save
 
-
-@pytest.fixture(scope="package")
-def api(stack):
-    """One organization, and so one Chromium, for all of these tests."""
-    with stack.client(stack.new_org()) as client:
-        yield client
+api = one_org.api
 
 
 @pytest.fixture
