@@ -46,7 +46,7 @@ def _resolved(client: Gofer, kind: str | None, value: Any, folder: Path) -> Any:
     if not isinstance(value, str) or not value:
         return value
     if kind == "credential_id":
-        return logins.find(client, value).credential_id
+        return logins.id_of(client, value)
     if kind not in ("file_url", "json") or not value.startswith("@"):
         return value
     path = folder / Path(value[1:]).expanduser()

@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from gofer import BrowserOptions, Gofer
+from gofer_cli.client import naming
 from gofer_cli.failure import Invalid
 
 
 def profile_id(client: Gofer, name: str) -> str:
     """`name` may be an id. An agent's own profiles, which share its title, go by id only."""
-    for profile in client.profiles.list():
-        if name in (profile.browser_profile_id, not profile.workflow_permanent_id and profile.name):
-            return profile.browser_profile_id
-    raise Invalid(f"There is no profile {name!r}. See `gofer profiles list`.")
+    names = {
+        each.browser_profile_id: None if each.workflow_permanent_id else each.name
+        for each in client.profiles.list()
+    }
+    return naming.id_of(name, names, "profile", "`gofer profiles list`")
 
 
 def options(

@@ -2,16 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from gofer_cli.failure import notice
+
 # Control characters other than the line feed, and those that reorder what is shown.
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+T = TypeVar("T", bound=BaseModel)
 
 results = Console(soft_wrap=True)
 progress = Console(soft_wrap=True, stderr=True)
@@ -27,7 +33,11 @@ def line(text: str, style: str = "") -> Text:
 
 
 def as_json(value: object) -> str:
-    return printable(json.dumps(value, indent=2, ensure_ascii=False))
+    return printable(json.dumps(value, indent=2, ensure_ascii=False, default=_dumped))
+
+
+def _dumped(record: BaseModel) -> dict[str, Any]:
+    return record.model_dump(mode="json")
 
 
 def counted(number: int, noun: str) -> str:
@@ -47,9 +57,24 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     results.print(table)
 
 
-def print_records(records: Sequence[BaseModel], fields: Sequence[str], in_json: bool) -> None:
+def print_list(
+    records: Sequence[T], in_json: bool, if_none: str, **columns: Callable[[T], object]
+) -> None:
+    """What a `list` command prints: whole records as JSON, or a table of these columns."""
     if in_json:
-        return print(as_json([record.model_dump(mode="json") for record in records]))
-    rows = [[getattr(record, name) for name in fields] for record in records]
-    shown = [[local_time(v) if isinstance(v, datetime) else str(v) for v in row] for row in rows]
-    return print_table([name.upper() for name in fields], shown)
+        print(as_json(records))
+    elif not records:
+        notice(if_none)
+    else:
+        rows = ([_cell(read(record)) for read in columns.values()] for record in records)
+        print_table([name.upper() for name in columns], rows)
+
+
+def print_records(records: Sequence[BaseModel], fields: Sequence[str], in_json: bool) -> None:
+    print_list(records, in_json, "There are none.", **{name: attrgetter(name) for name in fields})
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(value)
+    return local_time(value) if isinstance(value, datetime) else "" if value is None else str(value)

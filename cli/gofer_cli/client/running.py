@@ -21,7 +21,7 @@ def perform(
         conclude(client, final, out or _DEFAULT_OUT / final.run_id, as_json)
     else:
         run = start()
-        print(display.as_json(run.model_dump(mode="json")) if as_json else run.run_id)
+        print(display.as_json(run) if as_json else run.run_id)
 
 
 def conclude(client: Gofer, final: Run, folder: Path | None, as_json: bool) -> None:

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import tzlocal
 
 from gofer import Firing, Gofer, Schedule, ScheduleSettings
+from gofer_cli.client import naming
 from gofer_cli.failure import Invalid
 
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -35,13 +36,10 @@ def own_zone() -> str:
 
 def find(client: Gofer, name: str) -> tuple[str, str]:
     """The agent's id and the schedule's. `name` may also be an id."""
-    found = [s for s in client.schedules.list() if name in (s.name, s.workflow_schedule_id)]
-    if not found:
-        raise Invalid(f"There is no schedule {name!r}. See `gofer schedule list`.")
-    if len(found) > 1:
-        ids = ", ".join(each.workflow_schedule_id for each in found)
-        raise Invalid(f"Several schedules are named {name!r}. Use one of their ids: {ids}.")
-    return found[0].workflow_permanent_id, found[0].workflow_schedule_id
+    listed = {each.workflow_schedule_id: each for each in client.schedules.list()}
+    names = {each_id: each.name for each_id, each in listed.items()}
+    found = naming.id_of(name, names, "schedule", "`gofer schedule list`")
+    return listed[found].workflow_permanent_id, found
 
 
 def pattern(schedule: Schedule) -> str:

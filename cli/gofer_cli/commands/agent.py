@@ -48,7 +48,7 @@ def push(
     with open_client() as client:
         saved = agent_files.push(client, file, agent_id, as_json)
     display.progress.print(display.line(agent_files.outcome(saved)))
-    print(display.as_json(saved.model_dump(mode="json")) if as_json else saved.agent_id)
+    print(display.as_json(saved) if as_json else saved.agent_id)
 
 
 @app.command()
@@ -143,18 +143,16 @@ def list_agents(
 
     with open_client() as client:
         agents = client.agents.list(search, tag or [])
-    if as_json:
-        print(display.as_json([agent.model_dump(mode="json") for agent in agents]))
-    elif not agents:
-        notice("No agents were found. `gofer agent push FILE` saves one.")
-    else:
-        display.print_table(
-            ("ID", "VERSION", "TITLE", "INPUTS", "TAGS"),
-            [
-                (a.agent_id, str(a.version), a.title, ", ".join(a.input_types), ", ".join(a.tags))
-                for a in agents
-            ],
-        )
+    display.print_list(
+        agents,
+        as_json,
+        "No agents were found. `gofer agent push FILE` saves one.",
+        id=lambda each: each.agent_id,
+        version=lambda each: each.version,
+        title=lambda each: each.title,
+        inputs=lambda each: list(each.input_types),
+        tags=lambda each: each.tags,
+    )
 
 
 @app.command()

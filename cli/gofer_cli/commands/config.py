@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from gofer_cli.commands.options import read_unseen
+from gofer_cli.commands.options import AsJson, read_unseen
 from gofer_cli.connection import connect
 from gofer_cli.failure import Failure, notice
 from gofer_common.config_names import NAMES, SECRET_NAMES
@@ -45,10 +45,9 @@ def set_value(
 @app.command()
 def allow(host: Annotated[str, typer.Argument(help="`host` or `host:port`.")]) -> None:
     """Let runs reach one more private host."""
-    settings = {
-        each["name"]: each["value"] for each in connect().operator("GET", "/operator/config")
-    }
-    hosts = [each.strip() for each in settings.get("GOFER_ALLOW_HOSTS", "").split(",")]
+    from gofer_cli import allowed_hosts
+
+    hosts = [each.strip() for each in allowed_hosts.read(connect())[1]]
     allowed = ",".join(dict.fromkeys(filter(None, [*hosts, host])))
     _save("GOFER_ALLOW_HOSTS", allowed)
     notice(f"Runs may reach: {allowed}")
@@ -63,9 +62,7 @@ def unset(name: Name) -> None:
 
 
 @app.command("list")
-def list_values(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
+def list_values(as_json: AsJson = False) -> None:
     """Show the settings in effect, and where each came from. Keys are never shown."""
     settings = connect().operator("GET", "/operator/config")
     if as_json:

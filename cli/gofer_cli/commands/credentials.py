@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from gofer_cli.commands.options import read_unseen
+from gofer_cli.commands.options import AsJson, read_unseen
 from gofer_cli.failure import Invalid, notice
 
 if TYPE_CHECKING:
@@ -118,31 +118,21 @@ def push(
 
 
 @app.command("list")
-def list_credentials(
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False,
-) -> None:
+def list_credentials(as_json: AsJson = False) -> None:
     """List the credentials. Passwords and secrets are never shown."""
     from gofer_cli.client import display, open_client
 
     with open_client() as client:
         credentials = client.credentials.list()
-    if as_json:
-        print(display.as_json([credential.model_dump(mode="json") for credential in credentials]))
-    elif not credentials:
-        notice("There are no credentials yet. Add one with `gofer credentials add`.")
-    else:
-        display.print_table(
-            ("ID", "NAME", "USERNAME", "ORIGINS"),
-            [
-                (
-                    c.credential_id,
-                    c.name,
-                    _account(c),
-                    ", ".join(c.origins),
-                )
-                for c in credentials
-            ],
-        )
+    display.print_list(
+        credentials,
+        as_json,
+        "There are no credentials yet. Add one with `gofer credentials add`.",
+        id=lambda each: each.credential_id,
+        name=lambda each: each.name,
+        username=_account,
+        origins=lambda each: each.origins,
+    )
 
 
 @app.command()
@@ -151,7 +141,7 @@ def delete(name: Annotated[str, typer.Argument(help="Its name or id.")]) -> None
     from gofer_cli.client import logins, open_client
 
     with open_client() as client:
-        client.credentials.delete(logins.find(client, name).credential_id)
+        client.credentials.delete(logins.id_of(client, name))
     notice(f"Deleted {name}.")
 
 

@@ -38,11 +38,16 @@ def list_models(as_json: AsJson = False) -> None:
 
     with open_client() as client:
         found = client.own_models.list()
-    if as_json:
-        return display.print_records(found, (), as_json)
-    names = ("display_name", "provider", "model_name", "is_default")
-    rows = [(each.id, *(str(each.config[name]) for name in names)) for each in found]
-    return display.print_table(("ID", "NAME", "PROVIDER", "MODEL", "DEFAULT"), rows)
+    display.print_list(
+        found,
+        as_json,
+        "There are none yet. Add one with `gofer models add`.",
+        id=lambda each: each.id,
+        name=lambda each: each.config["display_name"],
+        provider=lambda each: each.config["provider"],
+        model=lambda each: each.config["model_name"],
+        default=lambda each: each.config["is_default"],
+    )
 
 
 @app.command()

@@ -38,23 +38,15 @@ def list_profiles(as_json: AsJson = False) -> None:
 
     with open_client() as client:
         profiles = client.profiles.list()
-    if as_json:
-        print(display.as_json([profile.model_dump(mode="json") for profile in profiles]))
-    elif not profiles:
-        notice("There are no profiles yet. `gofer profiles save` makes one.")
-    else:
-        display.print_table(
-            ("ID", "NAME", "SAVED", "AGENT"),
-            [
-                (
-                    p.browser_profile_id,
-                    p.name,
-                    f"{p.saved_at.astimezone():%F %R}" if p.saved_at else "not yet",
-                    p.workflow_permanent_id or "",
-                )
-                for p in profiles
-            ],
-        )
+    display.print_list(
+        profiles,
+        as_json,
+        "There are no profiles yet. `gofer profiles save` makes one.",
+        id=lambda each: each.browser_profile_id,
+        name=lambda each: each.name,
+        saved=lambda each: each.saved_at or "not yet",
+        agent=lambda each: each.workflow_permanent_id,
+    )
 
 
 @app.command()

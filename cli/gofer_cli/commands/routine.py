@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from gofer_cli.commands.options import AsJson
 from gofer_cli.failure import Invalid, notice
 
 app = typer.Typer(help="Manage what runs have learned.", no_args_is_help=True)
@@ -14,35 +15,26 @@ RoutineId = Annotated[str, typer.Argument(metavar="ID")]
 
 
 @app.command("list")
-def list_routines(
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON array.")] = False,
-) -> None:
+def list_routines(as_json: AsJson = False) -> None:
     """List every version, newest first."""
     from gofer_cli.client import display, open_client
 
     with open_client() as client:
         routines = client.routines.list()
-    if as_json:
-        print(display.as_json([routine.model_dump(mode="json") for routine in routines]))
-    elif not routines:
-        notice("There are no routines yet. A completed `gofer run` learns one.")
-    else:
-        display.print_table(
-            ("ID", "VERSION", "STATUS", "STEPS", "GOAL", "URL"),
-            [
-                (
-                    r.routine_id,
-                    str(r.version),
-                    "pinned" if r.pinned else r.status,
-                    str(r.step_count),
-                    r.goal[:200],
-                    r.url or "",
-                )
-                for r in routines
-            ],
-        )
-        for held in (routine for routine in routines if routine.held_because):
-            display.results.print(display.line(f"{held.routine_id} is held. {held.held_because}"))
+    display.print_list(
+        routines,
+        as_json,
+        "There are no routines yet. A completed `gofer run` learns one.",
+        id=lambda each: each.routine_id,
+        version=lambda each: each.version,
+        status=lambda each: "pinned" if each.pinned else each.status,
+        steps=lambda each: each.step_count,
+        goal=lambda each: each.goal[:200],
+        url=lambda each: each.url,
+    )
+    for each in routines:
+        if each.held_because and not as_json:
+            display.results.print(display.line(f"{each.routine_id} is held. {each.held_because}"))
 
 
 @app.command()

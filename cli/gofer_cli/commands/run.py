@@ -56,7 +56,7 @@ def run(
     shape = None if schema is None else _read_schema(schema)
     running.check_out(out)
     with open_client() as client:
-        credential_ids = [logins.find(client, name).credential_id for name in credential or []]
+        credential_ids = [logins.id_of(client, name) for name in credential or []]
         files = [client.upload(path) for path in dict.fromkeys(file or [])]
         browser = browsers.options(
             client, session, profile, proxy, header, browser_address, cdp_header

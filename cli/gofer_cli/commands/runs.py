@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from gofer_cli.commands.options import AsJson, NoWait, Out
-from gofer_cli.failure import Invalid, notice
+from gofer_cli.failure import Invalid
 
 app = typer.Typer(help="Follow, answer, cancel and repeat runs.", no_args_is_help=True)
 
@@ -31,23 +31,15 @@ def list_runs(
     with open_client() as client:
         agent_id = agent_files.find(client, agent).agent_id if agent else ""
         runs = client.list_runs(agent_id=agent_id, status=status or [], search=search, limit=limit)
-    if as_json:
-        print(display.as_json([run.model_dump(mode="json") for run in runs]))
-    elif not runs:
-        notice("No runs were found.")
-    else:
-        display.print_table(
-            ("ID", "STATUS", "CREATED", "TITLE"),
-            [
-                (
-                    run.run_id,
-                    "retrying" if run.retry_pending else run.status,
-                    display.local_time(run.created_at),
-                    run.title,
-                )
-                for run in runs
-            ],
-        )
+    display.print_list(
+        runs,
+        as_json,
+        "No runs were found.",
+        id=lambda each: each.run_id,
+        status=lambda each: "retrying" if each.retry_pending else each.status,
+        created=lambda each: each.created_at,
+        title=lambda each: each.title,
+    )
 
 
 @app.command()
@@ -58,7 +50,7 @@ def show(run_id: RunId, as_json: AsJson = False) -> None:
     with open_client() as client:
         run = client.get_run(run_id)
         if as_json:
-            print(display.as_json(run.model_dump(mode="json")))
+            print(display.as_json(run))
         else:
             watching.describe(run, client.timeline(run_id))
 
@@ -173,7 +165,7 @@ def _answer(
     chosen = pause.yes_label if yes else pause.no_label
     display.progress.print(display.line(f"Answered {chosen!r} to: {pause.question}"))
     if as_json:
-        print(display.as_json(answered.model_dump(mode="json")))
+        print(display.as_json(answered))
 
 
 @app.command()

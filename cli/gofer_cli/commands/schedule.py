@@ -85,21 +85,17 @@ def list_schedules(as_json: AsJson = False) -> None:
 
     with open_client() as client:
         schedules = client.schedules.list()
-    if as_json:
-        print(display.as_json([each.model_dump(mode="json") for each in schedules]))
-    elif not schedules:
-        notice("There are no schedules yet. Add one with `gofer schedule add`.")
-    else:
-        display.print_table(
-            ("ID", "NAME", "AGENT", "WHEN", "NEXT", "LAST"),
-            [
-                (
-                    *(s.workflow_schedule_id, s.name or "", s.workflow_title or ""),
-                    *(timing.pattern(s), timing.next_run(s), timing.outcome(s.last_firing)),
-                )
-                for s in schedules
-            ],
-        )
+    display.print_list(
+        schedules,
+        as_json,
+        "There are no schedules yet. Add one with `gofer schedule add`.",
+        id=lambda each: each.workflow_schedule_id,
+        name=lambda each: each.name,
+        agent=lambda each: each.workflow_title,
+        when=timing.pattern,
+        next=timing.next_run,
+        last=lambda each: timing.outcome(each.last_firing),
+    )
 
 
 @app.command()
@@ -157,7 +153,7 @@ def _print(schedule: "Schedule", as_json: bool) -> None:
     from gofer_cli.client import display, timing
 
     if as_json:
-        return print(display.as_json(schedule.model_dump(mode="json")))
+        return print(display.as_json(schedule))
     times = [timing.shown(time, schedule) for time in schedule.next_runs]
     print(display.printable(f"{schedule.workflow_schedule_id}  {timing.pattern(schedule)}"))
     return print("Next:", "\n      ".join(times) or timing.next_run(schedule))

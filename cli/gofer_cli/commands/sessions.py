@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from gofer_cli.commands.options import AsJson, NoReplay, Profile, Proxy
-from gofer_cli.failure import Failure, Invalid, notice
+from gofer_cli.failure import Failure, notice
 
 if TYPE_CHECKING:
     from gofer import Sight
@@ -40,9 +40,7 @@ def open_session(
             keep_state=keep_state,
         )
     notice(f"Watch it or use it at {session.app_url}")
-    print(
-        display.as_json(session.model_dump(mode="json")) if as_json else session.browser_session_id
-    )
+    print(display.as_json(session) if as_json else session.browser_session_id)
 
 
 @app.command("list")
@@ -55,23 +53,15 @@ def list_sessions(
 
     with open_client() as client:
         sessions = client.sessions.list(ended)
-    if as_json:
-        print(display.as_json([session.model_dump(mode="json") for session in sessions]))
-    elif not sessions:
-        notice("No session is open. `gofer sessions open` opens one.")
-    else:
-        display.print_table(
-            ("ID", "STATUS", "UNTIL", "RUN"),
-            [
-                (
-                    s.browser_session_id,
-                    s.status,
-                    f"{s.expires_at.astimezone():%F %R}",
-                    s.runnable_id or "",
-                )
-                for s in sessions
-            ],
-        )
+    display.print_list(
+        sessions,
+        as_json,
+        "No session is open. `gofer sessions open` opens one.",
+        id=lambda each: each.browser_session_id,
+        status=lambda each: each.status,
+        until=lambda each: each.expires_at,
+        run=lambda each: each.runnable_id,
+    )
 
 
 @app.command()
@@ -80,7 +70,7 @@ def show(session_id: SessionId) -> None:
     from gofer_cli.client import display, open_client
 
     with open_client() as client:
-        print(display.as_json(client.sessions.get(session_id).model_dump(mode="json")))
+        print(display.as_json(client.sessions.get(session_id)))
 
 
 @app.command()
@@ -109,7 +99,7 @@ def drive(
     from gofer_cli.client import logins, open_client
 
     with open_client() as client:
-        ids = [logins.find(client, name).credential_id for name in credential or []]
+        ids = [logins.id_of(client, name) for name in credential or []]
         files = [client.upload(path) for path in file or []]
         client.sessions.drive(session_id, goal, credential_ids=ids, files=files)
         sight = client.sessions.observe(session_id)
@@ -138,14 +128,9 @@ def step(
     actions: Annotated[list[str], typer.Argument(help='Such as {"do":"click","ref":"7"}.')],
 ) -> None:
     """Do actions in a session, until one fails, and print its page."""
-    from gofer_cli.client import open_client
-    from gofer_common import json_input
-    from gofer_common.errors import InvalidError
+    from gofer_cli.client import documents, open_client
 
-    try:
-        parsed: list[Any] = [json_input.parse(text, "An action") for text in actions]
-    except InvalidError as error:
-        raise Invalid(str(error)) from None
+    parsed = [documents.parse(text, "An action") for text in actions]
     with open_client() as client:
         sight = client.sessions.act(session_id, observation_id, *parsed)
     _show(sight, [result.text for result in sight.results])

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from gofer_cli.commands.options import AsJson
 from gofer_cli.failure import Failure, notice
 from gofer_cli.stack.home import Home
 from gofer_cli.stack.ports import DEFAULT_PORT
@@ -34,9 +35,7 @@ def down() -> None:
     notice("Stopped." if background.stop(home) else f"No stack is running in {home.path}.")
 
 
-def status(
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-) -> None:
+def status(as_json: AsJson = False) -> None:
     """Show whether the local stack is running.
 
     The exit code is 0 if it is, and 1 if not.

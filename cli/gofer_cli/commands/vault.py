@@ -42,13 +42,13 @@ def list_vaults(as_json: AsJson = False) -> None:
 
     with open_client() as client:
         vaults = client.vaults.list()
-    if as_json:
-        print(display.as_json([vault.model_dump(mode="json") for vault in vaults]))
-    elif not vaults:
-        notice("No vault is connected. Connect one with `gofer vault connect`.")
-    else:
-        rows = [(v.vault_type, " ".join(map("=".join, v.settings.items()))) for v in vaults]
-        display.print_table(("VAULT", "SETTINGS"), rows)
+    display.print_list(
+        vaults,
+        as_json,
+        "No vault is connected. Connect one with `gofer vault connect`.",
+        vault=lambda each: each.vault_type,
+        settings=lambda each: " ".join(map("=".join, each.settings.items())),
+    )
 
 
 @app.command()

@@ -46,22 +46,16 @@ def list_deliveries(
 
     with open_client() as client:
         found = list(islice(client.webhooks.deliveries(run_id=run, failed=failed), limit))
-    if as_json:
-        print(display.as_json([each.model_dump(mode="json") for each in found]))
-    elif not found:
-        notice("There is no such delivery.")
-    else:
-        rows = [
-            (
-                each.delivery_id,
-                display.local_time(each.created_at),
-                f"{each.type or ''} {each.run_id or ''}",
-                each.url,
-                each.error or f"delivered ({each.status_code})",
-            )
-            for each in found
-        ]
-        display.print_table(("DELIVERY", "TIME", "MESSAGE", "URL", "RESULT"), rows)
+    display.print_list(
+        found,
+        as_json,
+        "There is no such delivery.",
+        delivery=lambda each: each.delivery_id,
+        time=lambda each: each.created_at,
+        message=lambda each: f"{each.type or ''} {each.run_id or ''}",
+        url=lambda each: each.url,
+        result=lambda each: each.error or f"delivered ({each.status_code})",
+    )
 
 
 @app.command()
