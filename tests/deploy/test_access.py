@@ -54,6 +54,7 @@ def test_the_shipped_nats_users_are_the_tables(stack):
         ("browser-worker", "publish", "gofer.llm.complete.o_1"),
         ("browser-worker", "publish", "gofer.events.o_1.tsk_1"),
         ("llm-gateway", "publish", "gofer.vault.reveal.o_1"),
+        ("llm-gateway", "publish", "gofer.vault.proxies.o_1"),
         ("llm-gateway", "subscription", "gofer.vault.seal.*"),
         ("llm-gateway", "subscription", "_INBOX.browser-worker.>"),
         ("orchestrator", "publish", "$JS.API.STREAM.DELETE.GOFER_EVENTS"),

@@ -2,8 +2,9 @@
 
 import pytest
 
+from gofer_common import config
 from gofer_common.config_names import PROVIDER_KEYS
-from gofer_common.errors import ModelError
+from gofer_common.errors import InvalidError, ModelError
 from gofer_llm.routes import DEFAULT_MODELS
 from tests.llm.provider import Fail
 
@@ -47,3 +48,17 @@ async def test_a_changed_or_removed_key_counts_from_the_next_call(rig):
         await rig.ask()
     sent = [request.headers["authorization"] for request in rig.provider.received]
     assert sent == ["Bearer first", "Bearer second", "Bearer none"]
+
+
+async def test_the_gateway_opens_no_mail_or_proxy_password(rig, monkeypatch):
+    await rig.configure(
+        GOFER_MODEL_API_KEY="key-main",
+        GOFER_SMTP_URL="smtp://ada:hunter2@mail.example",
+        GOFER_PROXIES="US=http://ada:hunter2@proxy.example:8080",
+    )
+    opened, secret = [], config.secret
+    monkeypatch.setattr(config, "secret", lambda p, row: opened.append(row.name) or secret(p, row))
+    await rig.ask()
+    assert opened == ["GOFER_MODEL_API_KEY"]
+    with pytest.raises(InvalidError, match="must be the name of a key setting"):
+        await rig.configure(GOFER_MODEL_ROUTES={"a": [{"model": "m", "key": "GOFER_SMTP_URL"}]})

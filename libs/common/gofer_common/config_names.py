@@ -14,10 +14,9 @@ PROVIDER_KEYS = {
     "groq": "GROQ_API_KEY",
 }
 
-SECRET_NAMES = ("GOFER_MODEL_API_KEY", *PROVIDER_KEYS.values())
-SECRET_NAMES += ("SERPAPI_API_KEY", "EXA_API_KEY")
-SECRET_NAMES += ("GOFER_SMTP_URL",)  # the whole of it, so its password goes to no other host
-SECRET_NAMES += ("GOFER_PROXIES",)
+KEY_NAMES = ("GOFER_MODEL_API_KEY", *PROVIDER_KEYS.values(), "SERPAPI_API_KEY", "EXA_API_KEY")
+# The whole of an address is the secret, so that its password goes to no other host.
+SECRET_NAMES = (*KEY_NAMES, "GOFER_SMTP_URL", "GOFER_PROXIES")
 # Each replaces the usual address of a hosted service.
 URL_NAMES = ("GOFER_GOOGLE_URL", "GOFER_SERPAPI_URL", "GOFER_EXA_URL")
 NAMES = (
