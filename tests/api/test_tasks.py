@@ -140,3 +140,12 @@ def test_two_files_of_one_name_are_refused(api):
     ]
     reply = api.post("/v1/run/tasks", json={"prompt": "Go", "files": files})
     assert reply.json() == {"detail": "files: two files are named a.txt."}
+
+
+def test_a_refused_task_publishes_no_agent(api, stack):
+    body = {"prompt": "Look", "publish_workflow": True, "webhook_url": stack.base_url}
+
+    refusal = api.post("/v1/run/tasks", json=body)
+
+    assert "Gofer's own servers" in refusal.json()["detail"]
+    assert api.get("/v1/agents").json() == []

@@ -53,10 +53,9 @@ async def run_task(
     )
     body.limit(run)
     await choosing.choose(context.platform, run, body)
-    if body.publish_workflow:
-        await publishing.publish(context.platform, caller, run, body)
-    with starting.accepting(context, "api.run_task", run, caller, parent):
-        return await starting.queue(context, run)
+    async with publishing.if_asked(context.platform, caller, run, body):
+        with starting.accepting(context, "api.run_task", run, caller, parent):
+            return await starting.queue(context, run)
 
 
 async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: int) -> RunSpec:
