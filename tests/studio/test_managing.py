@@ -88,3 +88,17 @@ def test_a_member_and_a_model_are_added_and_the_log_says_so(page, api, model, ax
     page.goto("/audit")
     expect(page.get_by_role("row", name="Create custom llm")).to_contain_text("@example.com")
     axe(page)
+
+
+def test_a_replaced_secret_keeps_its_label(page, api):
+    secret = {"secret_value": "old", "secret_label": "Billing key"}
+    api.post(
+        "/v1/credentials",
+        json={"name": "billing", "credential_type": "secret", "credential": secret},
+    )
+    page.goto("/credentials")
+    act(page, "billing", "Replace")
+    page.get_by_role("dialog").get_by_role("textbox", name="Value").fill("new")
+    with page.expect_response("**/update") as saved:
+        press(page, "Save")
+    assert saved.value.json()["credential"] == {"secret_label": "Billing key"}

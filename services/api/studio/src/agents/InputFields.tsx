@@ -1,9 +1,8 @@
-import { Button, FileButton, NativeSelect, Textarea, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
+import { NativeSelect, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useCredentialChoices } from "@/api/choices";
-import { upload } from "@/api/client";
 import type { Fields } from "@/ui/Form";
+import { UploadButton } from "@/ui/UploadButton";
 
 /** An agent's parameter, as its file has it. */
 export type Parameter = {
@@ -60,29 +59,11 @@ function Input({ parameter, first }: { parameter: Parameter; first: string }) {
     case "json":
       return <Textarea {...props} placeholder={usual || "JSON"} rows={3} resize="vertical" />;
     case "file_url": {
-      const button = <Upload onStored={setValue} />;
+      const button = <UploadButton onStored={setValue} />;
       const hint = usual || "A URL, or upload a file";
-      return (
-        <TextInput {...props} placeholder={hint} rightSection={button} rightSectionWidth={76} />
-      );
+      return <TextInput {...props} placeholder={hint} rightSection={button} />;
     }
     default:
       return <TextInput {...props} placeholder={usual} />;
   }
-}
-
-function Upload({ onStored }: { onStored: (uri: string) => void }) {
-  const uploading = useMutation({ mutationFn: upload, onSuccess: onStored });
-  return (
-    <FileButton
-      onChange={(file) => file && uploading.mutate(file)}
-      inputProps={{ "aria-label": "File to upload" }}
-    >
-      {(props) => (
-        <Button variant="subtle" size="compact-xs" loading={uploading.isPending} {...props}>
-          Upload
-        </Button>
-      )}
-    </FileButton>
-  );
 }

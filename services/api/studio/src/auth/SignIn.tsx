@@ -1,6 +1,5 @@
 import {
   Alert,
-  Button,
   Center,
   Code,
   Paper,
@@ -13,8 +12,9 @@ import {
 import { useDocumentTitle } from "@mantine/hooks";
 import { type ReactNode, useEffect } from "react";
 import { Navigate, useLocation, useNavigate } from "react-router";
-import { api } from "@/api/client";
+import { api, body, http } from "@/api/client";
 import logo from "@/shell/logo.svg";
+import { type Fields, Form } from "@/ui/Form";
 import { Loading } from "@/ui/states";
 import { messageOf } from "@/ui/toast";
 import { become, useMe } from "./me";
@@ -37,13 +37,19 @@ function Card({ title, children }: { title: string; children: ReactNode }) {
   );
 }
 
+async function signIn(fields: Fields) {
+  const given = fields as { email: string; password: string };
+  become(await body(http.POST("/auth/sign-in", { body: given })));
+}
+
 export function SignIn() {
   const { data: me, isPending } = useMe();
   const { hash, state } = useLocation();
   const navigate = useNavigate();
-  const options = { meta: { quiet: true }, onSuccess: become };
-  const byPassword = api.useMutation("post", "/auth/sign-in", options);
-  const byLink = api.useMutation("post", "/auth/link", options);
+  const byLink = api.useMutation("post", "/auth/link", {
+    meta: { quiet: true },
+    onSuccess: become,
+  });
   const redeem = byLink.mutate;
   useEffect(() => {
     if (!hash || isPending) return;
@@ -64,39 +70,27 @@ export function SignIn() {
     );
   }
   if (me) return <Navigate to={state?.from ?? "/"} replace />;
-  const error = byPassword.error ?? byLink.error;
   return (
     <Card title="Sign in to Gofer">
-      <form
-        onSubmit={(event) => {
-          event.preventDefault();
-          const fields = Object.fromEntries(new FormData(event.currentTarget));
-          byPassword.mutate({ body: fields as { email: string; password: string } });
-        }}
-      >
-        <Stack gap="sm">
-          <TextInput
-            label="Email"
-            name="email"
-            type="email"
-            autoComplete="username"
-            required
-            withAsterisk={false}
-            autoFocus
-          />
-          <PasswordInput
-            label="Password"
-            name="password"
-            autoComplete="current-password"
-            required
-            withAsterisk={false}
-          />
-          {error && <Alert color="red">{messageOf(error)}</Alert>}
-          <Button type="submit" size="sm" loading={byPassword.isPending}>
-            Sign in
-          </Button>
-        </Stack>
-      </form>
+      {byLink.error && <Alert color="red">{messageOf(byLink.error)}</Alert>}
+      <Form verb="Sign in" save={(fields) => signIn(fields).finally(byLink.reset)}>
+        <TextInput
+          label="Email"
+          name="email"
+          type="email"
+          autoComplete="username"
+          required
+          withAsterisk={false}
+          autoFocus
+        />
+        <PasswordInput
+          label="Password"
+          name="password"
+          autoComplete="current-password"
+          required
+          withAsterisk={false}
+        />
+      </Form>
       <Text size="xs" c="dimmed">
         No password? Ask an admin for a link, or run <Code>gofer studio</Code> where Gofer runs.
       </Text>

@@ -53,7 +53,7 @@ export function CredentialForm({ stored }: { stored?: Schemas["CredentialView"] 
       )}
       <TextInput label="Name" name="name" defaultValue={stored?.name} required data-autofocus />
       {kind === "password" && <Login stored={stored?.credential as Schemas["LoginView"]} />}
-      {kind === "secret" && <PasswordInput label="Value" name="secret_value" {...hidden} />}
+      {kind === "secret" && <Secret stored={stored?.credential as Schemas["SecretView"]} />}
       {kind === "credit_card" && <Card />}
       <TextInput
         label="Sites"
@@ -83,6 +83,15 @@ function Login({ stored }: { stored?: Schemas["LoginView"] }) {
         name="totp_identifier"
         defaultValue={stored?.totp_identifier ?? ""}
       />
+    </>
+  );
+}
+
+function Secret({ stored }: { stored?: Schemas["SecretView"] }) {
+  return (
+    <>
+      <PasswordInput label="Value" name="secret_value" {...hidden} />
+      <TextInput label="Label" name="secret_label" defaultValue={stored?.secret_label ?? ""} />
     </>
   );
 }

@@ -6,7 +6,7 @@ import { inWords } from "./format";
 import { IconButton } from "./IconButton";
 
 /** What can be done to a row, by label. One that doesn't apply is `false`. */
-export type RowActions = Record<string, false | (() => unknown)>;
+type RowActions = Record<string, false | (() => unknown)>;
 
 type Props<T> = {
   rows: T[];

@@ -32,11 +32,11 @@ import { Prose } from "./Prose";
 import { GenerateSchema, QuickHeaders } from "./shortcuts";
 import { ABOUT, isForOtherStorage, titleOf } from "./wording";
 
-export function useFaults(path: Path): Fault[] {
+function useFaults(path: Path): Fault[] {
   return useEditorState((state) => state.faults).filter((fault) => startsWith(fault.path, path));
 }
 
-export function FaultNotes({ faults }: { faults: Fault[] }) {
+function FaultNotes({ faults }: { faults: Fault[] }) {
   return faults.map(({ place, message, suggestion, isWarning, path }) => {
     // "url is missing" needs no repeat of the description that stands beside it.
     const isBlank = message === `${path.at(-1)} is missing.`;

@@ -1,8 +1,5 @@
-import { FileButton, Group, TextInput } from "@mantine/core";
-import { useMutation } from "@tanstack/react-query";
-import { Upload } from "lucide-react";
-import { upload } from "@/api/client";
-import { IconButton } from "@/ui/IconButton";
+import { Group, TextInput } from "@mantine/core";
+import { UploadButton } from "@/ui/UploadButton";
 import { useLocked } from "../store";
 import { Choice, type Control, CredentialChoice, JsonOrText } from "./controls";
 
@@ -15,10 +12,6 @@ const YES_NO = [
 export function InputValue({ type, ...control }: Control & { type: unknown }) {
   const { label, value, hint, onChange } = control;
   const locked = useLocked();
-  const uploading = useMutation({
-    mutationFn: upload,
-    onSuccess: (uri) => onChange(uri),
-  });
   if (type === "json") return <JsonOrText {...control} />;
   if (type === "credential_id") return <CredentialChoice {...control} />;
   if (type === "boolean")
@@ -37,18 +30,7 @@ export function InputValue({ type, ...control }: Control & { type: unknown }) {
         readOnly={locked}
         onChange={(event) => onChange(event.target.value || undefined)}
       />
-      {type === "file_url" && !locked && (
-        <FileButton onChange={(file) => file && uploading.mutate(file)}>
-          {(props) => (
-            <IconButton
-              label="Upload a file"
-              icon={Upload}
-              loading={uploading.isPending}
-              {...props}
-            />
-          )}
-        </FileButton>
-      )}
+      {type === "file_url" && !locked && <UploadButton onStored={onChange} />}
     </Group>
   );
 }

@@ -20,7 +20,7 @@ export type Slot = { lane: string; index: number };
 
 const allLanes = (flow: Flow): Lane[] => [flow.main, ...stepsIn(rootsOf(flow)).flatMap(lanesOf)];
 
-export function stepOf(flow: Flow, label: string): Step | undefined {
+function stepOf(flow: Flow, label: string): Step | undefined {
   return stepsIn(rootsOf(flow)).find((step) => step.block.label === label);
 }
 
