@@ -164,3 +164,13 @@ def test_a_failed_item_is_reported_and_is_no_row():
     assert report.columns[0].values == [None, "No PDF", "No PDF", None]
     with pytest.raises(InvalidError, match="gives the data failed: No PDF"):
         table.build([failed], None)
+
+
+@pytest.mark.parametrize("reference", ["#/$defs/Line%20Item", "#line"])
+def test_the_columns_are_found_behind_any_reference(reference):
+    line = {"$anchor": "line", "properties": {"total": {"type": "number"}}}
+    schema = {"type": "array", "items": {"$ref": reference}, "$defs": {"Line Item": line}}
+
+    built = table.build([{"total": "1.5", "other": 1}], schema)
+
+    assert [(each.name, each.values) for each in built.columns] == [("total", [1.5])]

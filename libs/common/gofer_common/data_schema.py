@@ -104,6 +104,18 @@ def violations(schema: JsonValue, data: JsonValue, extra_s: float = 0) -> list[s
     ]
 
 
+def followed(schema: Any, root: Any) -> dict[str, Any]:
+    """What a part of `root` points to with `$ref`, or else that part. Empty if it is no object."""
+    if isinstance(schema, dict) and "$ref" in schema:
+        draft = specification_with(_dialect(root).META_SCHEMA["$schema"])
+        try:
+            resolver = Registry().resolver_with_root(draft.create_resource(root))
+            schema = resolver.lookup(schema["$ref"]).contents
+        except Unresolvable:  # it is relative to an inner $id
+            return {}
+    return schema if isinstance(schema, dict) else {}
+
+
 def _is_schema(value: JsonValue) -> bool:
     """Examples have keys such as "type", "title" and "items" too, so the values decide."""
     if not isinstance(value, dict):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from gofer_common.data_schema import followed
 from gofer_orchestrator.model import UselessModelError
 
 # What only the whole document can meet.
@@ -109,7 +110,7 @@ def lenient(schema: Any) -> Any:
 def fitted(value: Any, schema: Any, root: Any = None) -> Any:
     """Spells "not given" as the schema does: null, an empty list, or no key."""
     root = root or schema
-    schema = _followed(schema, root)
+    schema = followed(schema, root)
     if value is None and schema.get("type") == "array":
         return []
     if isinstance(value, list):
@@ -129,15 +130,7 @@ def fitted(value: Any, schema: Any, root: Any = None) -> Any:
 
 
 def _takes_null(schema: Any, root: Any) -> bool:
-    schema = _followed(schema, root)
+    schema = followed(schema, root)
     if options := schema.get("anyOf") or schema.get("oneOf"):
         return any(_takes_null(option, root) for option in options)
     return "null" in schema.get("type", "null") and None in schema.get("enum", [None])
-
-
-def _followed(schema: Any, root: Any) -> dict[str, Any]:
-    if isinstance(schema, dict) and str(schema.get("$ref")).startswith("#/"):
-        steps, schema = schema["$ref"].split("/")[1:], root
-        for step in steps:
-            schema = schema.get(step) if isinstance(schema, dict) else None
-    return schema if isinstance(schema, dict) else {}

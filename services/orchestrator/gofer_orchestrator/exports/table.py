@@ -8,6 +8,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
+from gofer_common.data_schema import followed
 from gofer_common.errors import InvalidError
 from gofer_common.spreadsheet_text import NUMBER
 from gofer_orchestrator.compact import compact
@@ -110,11 +111,8 @@ def _resolved(schema: Any, root: Any, depth: int = 0) -> dict[str, Any]:
     """Past a `$ref`, and past a choice between one type and null."""
     if not isinstance(schema, dict) or depth > 20:
         return {}
-    if str(schema.get("$ref")).startswith("#/"):
-        target = root
-        for key in schema["$ref"].split("/")[1:]:
-            target = target.get(key) if isinstance(target, dict) else None
-        return _resolved(target, root, depth + 1)
+    if "$ref" in schema:
+        return _resolved(followed(schema, root), root, depth + 1)
     choices = schema.get("anyOf") or schema.get("oneOf") or schema.get("allOf") or []
     real = [each for each in choices if each != {"type": "null"}]
     return _resolved(real[0], root, depth + 1) if len(real) == 1 else schema
