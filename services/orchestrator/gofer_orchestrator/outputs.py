@@ -10,16 +10,15 @@ from gofer_common.contracts.agent import BlockResult
 from gofer_common.db import owned
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun
-
-_DIGITS = 4
+from gofer_common.tables.runs import PATH_DIGITS
 
 
 def path_of(indexes: list[int] | tuple[int, ...]) -> str:
-    return "".join(f"{index:0{_DIGITS}}" for index in indexes)
+    return "".join(f"{index:0{PATH_DIGITS}}" for index in indexes)
 
 
 def indexes_of(path: str) -> list[int]:
-    return [int(path[at : at + _DIGITS]) for at in range(0, len(path), _DIGITS)]
+    return [int(path[at : at + PATH_DIGITS]) for at in range(0, len(path), PATH_DIGITS)]
 
 
 def rows(org_id: str, run_id: str, under: str = "") -> SelectOfScalar[BlockRun]:

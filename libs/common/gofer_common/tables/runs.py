@@ -10,6 +10,7 @@ from sqlmodel import Field, col
 from gofer_common.tables.base import Moment, Owned, Prose, Searched, now, owing_webhooks
 
 HAS_ERRORS = "errors::text <> '[]'"
+PATH_DIGITS = 4  # in a block run's path, for each loop
 _SEARCHED_CHARACTERS = 10_000
 
 
@@ -116,7 +117,7 @@ class BlockRun(OfRun, table=True):
     label: str
     block_type: str
     loop_label: str | None = None  # the loop that it is directly in
-    path: str = ""  # four digits for each loop around it: the iteration, outermost first
+    path: str = ""  # the iteration of each loop around it, outermost first
     tries: int = 1  # how often an activity has taken it up
     epoch: int = Field(default=0, sa_type=BigInteger)  # raised by each try; older ones are refused
     status: str = "running"

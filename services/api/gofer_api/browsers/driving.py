@@ -16,18 +16,16 @@ from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.browsers.sessions import OwnSession
 from gofer_api.context import AppContext, Context
-from gofer_api.runs import idempotency, starting, tasks
+from gofer_api.runs import idempotency, one_block, starting, tasks
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Body
 from gofer_common import browser_sessions, queueing
-from gofer_common.agent_runs import RUN_TYPE
 from gofer_common.bus import Request
 from gofer_common.contracts import driving
 from gofer_common.contracts.agent import Agent, AgentDefinition, RunSpec
 from gofer_common.contracts.driving import ACTIONS, Sight
 from gofer_common.db import owned
 from gofer_common.errors import ConflictError, InvalidError, UnavailableError
-from gofer_common.ids import new_id
 from gofer_common.places import urls_in
 from gofer_common.platform import Platform
 from gofer_common.run_view import RunView
@@ -151,14 +149,10 @@ async def _new_run(platform: Platform, session: BrowserSession, terms: Terms) ->
     )
     file_ids = await artifacts.upload_ids(platform, session.org_id, terms.files)
     spec = RunSpec(agent=agent, is_task=True, file_ids=file_ids, disable_cache=True)
-    run = Run(
-        id=new_id("wr"),
-        org_id=session.org_id,
-        run_type=RUN_TYPE,
-        title=agent.title,
-        # Clients read the request of an agent's run only if it names an agent.
-        request={"workflow_id": driving.BLOCK, **terms.model_dump()},
-        spec=spec.model_dump(mode="json"),
+    run = one_block.new_run(
+        session.org_id,
+        spec,
+        terms.model_dump(),
         credential_ids=[each.credential_id for each in logins],
         trusted_urls=urls_in(terms.goal),
     )

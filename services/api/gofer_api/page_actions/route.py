@@ -14,10 +14,9 @@ from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext, Context
 from gofer_api.page_actions.shapes import ActionFailure, ActionReply, ActionRequest, OnElement
-from gofer_api.runs import idempotency, starting, tasks
+from gofer_api.runs import idempotency, one_block, starting, tasks
 from gofer_api.wire import RawJson
 from gofer_common import events, links, packing, queueing
-from gofer_common.agent_runs import RUN_TYPE
 from gofer_common.contracts.agent import (
     Agent,
     AgentDefinition,
@@ -27,7 +26,6 @@ from gofer_common.contracts.agent import (
 )
 from gofer_common.contracts.browser_options import OpenTab, cdp_origin
 from gofer_common.errors import BudgetError, InvalidError, RefusedError, UnavailableError
-from gofer_common.ids import new_id
 from gofer_common.places import origin, urls_in
 from gofer_common.platform import Platform
 from gofer_common.tables import Run
@@ -108,14 +106,10 @@ async def _run(platform: Platform, org_id: str, body: ActionRequest) -> Run:
         headed=body.headed,
         disable_cache=body.disable_cache,
     )
-    run = Run(
-        id=new_id("wr"),
-        org_id=org_id,
-        run_type=RUN_TYPE,
-        title=agent.title,
-        # Clients read the request of an agent's run only if it names an agent.
-        request={"workflow_id": _BLOCK, **body.model_dump(mode="json", exclude_unset=True)},
-        spec=spec.model_dump(mode="json"),
+    run = one_block.new_run(
+        org_id,
+        spec,
+        body.model_dump(mode="json", exclude_unset=True),
         trusted_urls=list(filter(None, [origin(body.url), *urls_in(fields["prompt"])])),
         webhook_url=body.webhook_url,
     )

@@ -9,15 +9,13 @@ from gofer_api import credentials
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext, Context
-from gofer_api.runs import idempotency, starting
+from gofer_api.runs import idempotency, one_block, starting
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.runs.task_request import MAX_PROMPT_CHARS, MAX_STEPS
 from gofer_api.wire import web_address
-from gofer_common.agent_runs import RUN_TYPE
 from gofer_common.contracts.agent import Agent, AgentDefinition, Parameter, RunSpec
 from gofer_common.contracts.browser_options import Scrolls
 from gofer_common.errors import InvalidError
-from gofer_common.ids import new_id
 from gofer_common.places import urls_in
 from gofer_common.run_view import RunView
 from gofer_common.tables import ApiKey, Run
@@ -126,14 +124,10 @@ def _run(
         **body.code_settings,
     )
     spec = RunSpec(agent=agent, is_task=True, headed=body.headed, disable_cache=body.disable_cache)
-    return Run(
-        id=new_id("wr"),
-        org_id=caller.org_id,
-        run_type=RUN_TYPE,
-        title=agent.title,
-        # Clients read the request of an agent's run only if it names an agent.
-        request={"workflow_id": block["label"], **body.model_dump(mode="json", exclude_unset=True)},
-        spec=spec.model_dump(mode="json"),
+    return one_block.new_run(
+        caller.org_id,
+        spec,
+        body.model_dump(mode="json", exclude_unset=True),
         trusted_urls=list(filter(None, [body.url, *urls_in(block["navigation_goal"])])),
         webhook_url=body.webhook_url,
     )

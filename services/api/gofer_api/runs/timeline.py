@@ -22,6 +22,7 @@ from gofer_common.errors import NotFoundError
 from gofer_common.run_view import wire_output
 from gofer_common.settings import Settings
 from gofer_common.tables import Artifact, BlockRun, JournalEntry, ModelCall, Run
+from gofer_common.tables.runs import PATH_DIGITS
 
 # Skyvern's names, where they differ.
 _ACTION_TYPES = {
@@ -39,7 +40,6 @@ _ACTION_TYPES = {
 }
 _ACTION_STATUSES = {"intended": "pending", "started": "pending", "done": "completed"}
 _INLINE_BYTES = 4 * 1024**2  # of all outputs together
-_DIGITS = 4  # of a path, for each loop
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 
@@ -164,7 +164,7 @@ def _timeline(
     loops: dict[str, TimelineItem] = {}
     for row in blocks:
         item = latest[row.label, row.path] = _item(settings, row, actions.get(row.id, []))
-        if loop := latest.get((row.loop_label, row.path[:-_DIGITS])):
+        if loop := latest.get((row.loop_label, row.path[:-PATH_DIGITS])):
             item.block.parent_workflow_run_block_id = loop.block.workflow_run_block_id
             loops[loop.block.workflow_run_block_id] = loop
         (loop.children if loop else top).append(item)
@@ -214,7 +214,9 @@ def _action(settings: Settings, entry: JournalEntry, screenshot: Artifact | None
 def _item(settings: Settings, row: Any, actions: list[TimelineAction]) -> TimelineItem:
     packed = (from_json(row.output) or {"value": None}) if row.output else {}
     elsewhere = links.public_url(settings, f"/v1/runs/{row.run_id}/blocks/{row.id}/output")
-    iteration = [int(row.path[at : at + _DIGITS]) for at in range(0, len(row.path), _DIGITS)]
+    iteration = [
+        int(row.path[at : at + PATH_DIGITS]) for at in range(0, len(row.path), PATH_DIGITS)
+    ]
     return TimelineItem(
         created_at=row.created_at,
         modified_at=row.modified_at,
