@@ -2,7 +2,7 @@ from decimal import Decimal
 
 import pytest
 
-from gofer_common import quotes, values
+from gofer_common.page_text import quotes, values
 
 
 @pytest.mark.parametrize(

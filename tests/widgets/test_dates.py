@@ -2,7 +2,7 @@ import calendar
 
 import pytest
 
-from gofer_common.date_layouts import layout_in
+from gofer_common.page_text.date_layouts import layout_in
 from tests.widgets.forms import form, slow, then_save
 
 APRIL_3 = {"date": "2031-04-03"}

@@ -9,10 +9,10 @@ from gofer_browser.actions.hand import ActionError, Hand, when_ready
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.rules import pick_row
 from gofer_common import places
-from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.actions import Pointing
 from gofer_common.contracts.browser import Act, Choose, Cue, Outcome
 from gofer_common.contracts.routine import Rule, Target
+from gofer_common.page_text.certainty import UndecidedError
 
 _REPLAY_S = 5
 _CHANGING = "the page keeps changing"

@@ -9,7 +9,7 @@ from typing import Any
 from gofer_browser import person, runtime
 from gofer_browser.frames import frame_origin, visible_frames
 from gofer_browser.seat import Seat
-from gofer_common import placeholders, places, quotes
+from gofer_common import placeholders, places
 from gofer_common.contracts import actions
 from gofer_common.contracts.routine import (
     MAX_STEPS,
@@ -23,6 +23,7 @@ from gofer_common.contracts.routine import (
 )
 from gofer_common.contracts.teaching import Shown, TypedLogin
 from gofer_common.errors import ConflictError, InvalidError
+from gofer_common.page_text import quotes
 
 _CODE = re.compile(r"one.time|\b(t?otp|2fa|mfa)|(verification|authenticat\w+|security) code", re.I)
 _CARD = re.compile(r"\bcc-(number|csc)|card.?(number|no)|\bcv[vc]", re.I)

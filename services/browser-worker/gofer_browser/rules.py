@@ -6,8 +6,8 @@ from typing import Any
 from playwright.async_api import Frame
 
 from gofer_browser import runtime
-from gofer_common.certainty import UndecidedError, extreme
 from gofer_common.contracts.routine import Rule
+from gofer_common.page_text.certainty import UndecidedError, extreme
 
 
 async def pick_row(frame: Frame, rule: Rule, also: list[str]) -> dict[str, str]:

@@ -22,9 +22,9 @@ from gofer_browser.secrets import Secrets
 from gofer_browser.sends import Sends
 from gofer_browser.witness import PATIENCE_S, Witness
 from gofer_common.bus import Message
-from gofer_common.certainty import UndecidedError
 from gofer_common.contracts import browser
 from gofer_common.errors import SupersededError
+from gofer_common.page_text.certainty import UndecidedError
 from gofer_common.platform import Platform
 
 _RECALLED = 20  # commands run one at a time, so only the last few are ever asked about

@@ -11,9 +11,9 @@ from gofer_browser import runtime
 from gofer_browser.files import Files
 from gofer_browser.frames import visible_frames
 from gofer_browser.tabs import Tabs
-from gofer_common import quotes
 from gofer_common.contracts.browser import Sighting, Verified, Verify
 from gofer_common.errors import BrowserError
+from gofer_common.page_text import quotes
 
 PATIENCE_S = 5
 _KEPT = 20

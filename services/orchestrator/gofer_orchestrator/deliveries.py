@@ -8,9 +8,10 @@ from typing import Any
 from sqlalchemy.dialects.postgresql import insert
 from sqlmodel import col
 
-from gofer_common import packing, values
+from gofer_common import packing
 from gofer_common.contracts.agent import CredentialParameter, InputParameter
 from gofer_common.db import owned
+from gofer_common.page_text import values
 from gofer_common.platform import Platform
 from gofer_common.tables import BlockRun, Delivery, JournalEntry, Run
 from gofer_orchestrator import outputs

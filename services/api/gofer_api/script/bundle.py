@@ -14,11 +14,11 @@ _MODULES = (
     "gofer_api.script.parts.actions",
     "gofer_api.script.parts.run",
     "gofer_api.script.parts.command",
-    "gofer_common.values",
-    "gofer_common.certainty",
-    "gofer_common.writing",
-    "gofer_common.date_layouts",
-    "gofer_common.quotes",
+    "gofer_common.page_text.values",
+    "gofer_common.page_text.certainty",
+    "gofer_common.page_text.writing",
+    "gofer_common.page_text.date_layouts",
+    "gofer_common.page_text.quotes",
     "gofer_common.places",
     "gofer_common.chromium",
 )
@@ -26,7 +26,7 @@ _MODULES = (
 _EXTRAS = {
     "codes": (("gofer_api.script.parts.codes", "gofer_common.seeds"), "InvalidError = ValueError"),
     "tables": (
-        ("gofer_api.script.parts.tables", "gofer_common.lists"),
+        ("gofer_api.script.parts.tables", "gofer_common.page_text.lists"),
         "Collect = Column = Condition = ItemField = ListReading = Listing = types.SimpleNamespace"
         "\nTest = str",
     ),

@@ -9,7 +9,7 @@ from gofer_common.contracts.actions import Collect
 from gofer_common.contracts.listing import Column
 from gofer_common.contracts.routine import Extractor, Finish, ListReading, Rule, Uses
 from gofer_common.errors import InvalidError
-from gofer_common.lists import assemble
+from gofer_common.page_text.lists import assemble
 
 Text = Callable[[str], Code | str]
 

@@ -8,8 +8,8 @@ from gofer_api.script.texts import Texts
 from gofer_common.contracts import actions
 from gofer_common.contracts.routine import Detour, LiveStep, Routine, Step
 from gofer_common.errors import InvalidError
+from gofer_common.page_text.writing import for_address
 from gofer_common.places import origin
-from gofer_common.writing import for_address
 
 
 class Writer:

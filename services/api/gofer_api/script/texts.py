@@ -5,8 +5,8 @@ import re
 from gofer_api.script.code import Code, call
 from gofer_common.contracts.routine import Uses
 from gofer_common.errors import InvalidError
+from gofer_common.page_text.writing import SLOT, TODAY
 from gofer_common.placeholders import MASKED, PLACEHOLDER, VERIFICATION
-from gofer_common.writing import SLOT, TODAY
 
 _GAP = re.compile(f"{SLOT.pattern}|{PLACEHOLDER.pattern}")
 

@@ -8,7 +8,7 @@ from gofer_browser import runtime
 from gofer_browser.actions import dropdown, typing
 from gofer_browser.actions.hand import ActionError, Hand
 from gofer_common.contracts.actions import SetDate
-from gofer_common.date_layouts import layout_in
+from gofer_common.page_text.date_layouts import layout_in
 
 _MOST_TURNS = 1200
 

@@ -11,10 +11,10 @@ from gofer_browser import runtime
 from gofer_browser.actions.hand import ActionError, Hand, next_change
 from gofer_browser.tabs import NAVIGATION_S
 from gofer_browser.witness import Witness
-from gofer_common import quotes
 from gofer_common.contracts.actions import Back, Goto, Tab, Wait
 from gofer_common.egress import check_url
 from gofer_common.errors import UnreachableError
+from gofer_common.page_text import quotes
 from gofer_common.places import origin
 
 _WAIT_S = 10

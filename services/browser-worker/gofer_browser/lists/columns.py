@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 
 from gofer_browser.lists.view import Row, Slot
-from gofer_common import values
 from gofer_common.contracts.listing import Column
+from gofer_common.page_text import values
 
 _LABELLED = re.compile(r"([^\W\d][\w .#/-]{0,29}?) ?[:\uff1a] (.+)")
 _CLASS = re.compile(r"\.[^> ]+")

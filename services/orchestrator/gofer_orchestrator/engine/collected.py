@@ -5,11 +5,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field, JsonValue
 
-from gofer_common import data_schema, lists, quotes
-from gofer_common.certainty import UndecidedError
+from gofer_common import data_schema
 from gofer_common.contracts.listing import Column, Listing
 from gofer_common.contracts.routine import Condition, ItemField, ListReading, Test
 from gofer_common.packing import unpack
+from gofer_common.page_text import lists, quotes
+from gofer_common.page_text.certainty import UndecidedError
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.engine import demands
 from gofer_orchestrator.engine.job import Job, Workbench

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass, field
 
-from gofer_common import quotes
 from gofer_common.contracts import browser
 from gofer_common.contracts.agent import BlockResult, Evidence
 from gofer_common.contracts.browser import Outcome
+from gofer_common.page_text import quotes
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.commits import CONFIRMED
 from gofer_orchestrator.engine import sign_in

@@ -3,9 +3,10 @@
 import re
 from urllib.parse import urljoin, urlsplit
 
-from gofer_common import places, quotes
+from gofer_common import places
 from gofer_common.contracts.actions import Check, Fill, Goto, Select, SetDate, Type, Upload
 from gofer_common.contracts.browser import Observation
+from gofer_common.page_text import quotes
 from gofer_common.sites import registrable_domain, same_site
 from gofer_orchestrator.documents.grounding import Sources
 from gofer_orchestrator.engine.job import Workbench

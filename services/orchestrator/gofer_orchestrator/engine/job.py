@@ -9,8 +9,8 @@ from pydantic import JsonValue
 from gofer_common import places
 from gofer_common.contracts.agent import EngineName
 from gofer_common.contracts.routine import RoutineTask
+from gofer_common.page_text.writing import day_named
 from gofer_common.tables import now
-from gofer_common.writing import day_named
 from gofer_orchestrator.browser import Browser
 from gofer_orchestrator.journal import Journal
 from gofer_orchestrator.model import Model

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, Field, JsonValue, TypeAdapter
 from gofer_common import data_schema
 from gofer_common.contracts.actions import Action
 from gofer_common.contracts.routine import Rule
-from gofer_common.lists import leaves
+from gofer_common.page_text.lists import leaves
 from gofer_orchestrator.engine.collected import Built, Collected
 from gofer_orchestrator.engine.job import Job
 from gofer_orchestrator.model import FaultyReplyError

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from pydantic import JsonValue
 
-from gofer_common import values
+from gofer_common.page_text import values
 
 _REF = re.compile(r"\[[a-z]?\d+\] ")
 _NUMBER = re.compile(r"\d+(?:[.,'\u2019]\d+| \d{3}\b)*")

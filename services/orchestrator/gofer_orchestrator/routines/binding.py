@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 
-from gofer_common import quotes
-from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.actions import Check, Goto
 from gofer_common.contracts.routine import Step, Uses
-from gofer_common.writing import (
+from gofer_common.page_text import quotes
+from gofer_common.page_text.certainty import UndecidedError
+from gofer_common.page_text.writing import (
     FAMILIES,
     PARTS,
     SLOT,

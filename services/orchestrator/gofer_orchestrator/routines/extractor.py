@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from pydantic import JsonValue
 
-from gofer_common import lists, quotes, values
-from gofer_common.certainty import UndecidedError, converted
 from gofer_common.contracts import browser
 from gofer_common.contracts.actions import Collect
 from gofer_common.contracts.listing import Listing
 from gofer_common.contracts.routine import Extractor, ItemField, ListReading, Reading, Uses
-from gofer_common.writing import SLOT
+from gofer_common.page_text import lists, quotes, values
+from gofer_common.page_text.certainty import UndecidedError, converted
+from gofer_common.page_text.writing import SLOT
 from gofer_orchestrator.engine import collected, demands
 from gofer_orchestrator.engine.executor import execute
 from gofer_orchestrator.engine.job import Job, Workbench

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
-from gofer_common import data_schema, places, quotes
-from gofer_common.certainty import UndecidedError
+from gofer_common import data_schema, places
 from gofer_common.contracts.agent import BlockResult, Evidence
 from gofer_common.contracts.routine import Finish, Uses
-from gofer_common.writing import SLOT
+from gofer_common.page_text import quotes
+from gofer_common.page_text.certainty import UndecidedError
+from gofer_common.page_text.writing import SLOT
 from gofer_orchestrator.engine import evidence, sign_in
 from gofer_orchestrator.engine.evidence import Findings
 from gofer_orchestrator.engine.job import Job, Workbench

@@ -4,13 +4,14 @@ import calendar
 import re
 from urllib.parse import unquote, urljoin, urlsplit
 
-from gofer_common import places, quotes
-from gofer_common.certainty import UndecidedError
+from gofer_common import places
 from gofer_common.contracts.actions import AnyAction, Collect, Goto, Upload
 from gofer_common.contracts.browser import Observation, Outcome
 from gofer_common.contracts.routine import MAX_STEPS, Effect, Finish, LiveStep, Routine, Step
+from gofer_common.page_text import quotes
+from gofer_common.page_text.certainty import UndecidedError
+from gofer_common.page_text.writing import SLOT
 from gofer_common.tables import JournalEntry
-from gofer_common.writing import SLOT
 from gofer_orchestrator.engine.evidence import Findings
 from gofer_orchestrator.engine.executor import summarize
 from gofer_orchestrator.engine.job import Workbench

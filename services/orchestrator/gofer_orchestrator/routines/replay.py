@@ -4,12 +4,12 @@ from collections import Counter
 from contextlib import suppress
 
 from gofer_common import places
-from gofer_common.certainty import UndecidedError
 from gofer_common.contracts import browser
 from gofer_common.contracts.actions import Goto
 from gofer_common.contracts.agent import BlockResult
 from gofer_common.contracts.browser import Cue, Outcome
 from gofer_common.contracts.routine import Detour, LiveStep, Routine, Step
+from gofer_common.page_text.certainty import UndecidedError
 from gofer_common.tables import JournalEntry
 from gofer_orchestrator.engine import evidence, sign_in
 from gofer_orchestrator.engine.executor import history_line, note, perform, summarize

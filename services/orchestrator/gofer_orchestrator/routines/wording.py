@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from gofer_common.writing import TODAY
+from gofer_common.page_text.writing import TODAY
 from gofer_orchestrator import templates
 from gofer_orchestrator.variables import Login, Variables
 

@@ -16,10 +16,10 @@ from playwright.sync_api import Locator, Page
 from gofer_api.script.parts.locating import RowRule, frame_named, only_match, shown_frames
 from gofer_api.script.parts.page_script import in_page
 from gofer_api.script.parts.tabs import Mismatch, NeedsModel, Tabs, require
-from gofer_common.date_layouts import layout_in
+from gofer_common.page_text.date_layouts import layout_in
+from gofer_common.page_text.quotes import occurrences
+from gofer_common.page_text.values import number
 from gofer_common.places import origin
-from gofer_common.quotes import occurrences
-from gofer_common.values import number
 
 DEBOUNCE_MS = 600  # a table or a total may be redrawn this long after the last input
 _KEY_ALIASES = {"ctrl": "Control", "cmd": "Meta", "esc": "Escape", "return": "Enter"}

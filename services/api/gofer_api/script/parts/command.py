@@ -14,8 +14,8 @@ from pydantic import JsonValue
 
 from gofer_api.script.parts.run import Run
 from gofer_api.script.parts.tabs import BadInput, Mismatch, NeedsModel, Tabs
-from gofer_common.certainty import UndecidedError
 from gofer_common.chromium import find_chromium
+from gofer_common.page_text.certainty import UndecidedError
 from gofer_common.places import origin
 
 _ACTION_MS = 30_000  # a click waits for the answer to the form that it sends

@@ -10,7 +10,7 @@ from playwright.sync_api import Frame, Locator, Page
 
 from gofer_api.script.parts.page_script import in_page
 from gofer_api.script.parts.tabs import Mismatch, require
-from gofer_common.certainty import UndecidedError, extreme
+from gofer_common.page_text.certainty import UndecidedError, extreme
 
 _TYPED = ("text", "email", "tel", "url", "search", "number")
 _FIELDS = {

@@ -17,10 +17,10 @@ from pydantic import JsonValue
 from gofer_api.script.parts.actions import DEBOUNCE_MS, Actions
 from gofer_api.script.parts.locating import RowRule, shown_frames
 from gofer_api.script.parts.tabs import Mismatch, T, Tabs, require
-from gofer_common.certainty import converted
+from gofer_common.page_text.certainty import converted
+from gofer_common.page_text.quotes import occurrences
+from gofer_common.page_text.writing import written
 from gofer_common.places import matches, pattern
-from gofer_common.quotes import occurrences
-from gofer_common.writing import written
 
 _DOWNLOAD_STARTS_S = 20
 _COVERED_MS = 1000

@@ -13,7 +13,7 @@ from gofer_api.script.parts.tabs import require
 from gofer_common.contracts.actions import Collect
 from gofer_common.contracts.listing import Column, Listing
 from gofer_common.contracts.routine import Condition, ItemField, ListReading, Test
-from gofer_common.lists import replay
+from gofer_common.page_text.lists import replay
 
 _MOST_ROWS = 20_000
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import JsonValue
 
-from gofer_common.certainty import UndecidedError
 from gofer_common.contracts.listing import Column, Listing
 from gofer_common.contracts.routine import Condition, ItemField, ListReading
-from gofer_common.values import FORMATS, kind, shape
+from gofer_common.page_text.certainty import UndecidedError
+from gofer_common.page_text.values import FORMATS, kind, shape
 
 Keys = list[str]
 Rows = list[list[str]]

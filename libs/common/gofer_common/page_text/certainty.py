@@ -2,7 +2,7 @@
 
 from pydantic import JsonValue
 
-from gofer_common.values import FORMATS, orderings, shape
+from gofer_common.page_text.values import FORMATS, orderings, shape
 
 
 class UndecidedError(Exception):

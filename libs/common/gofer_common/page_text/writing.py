@@ -9,8 +9,8 @@ from urllib.parse import quote, quote_plus
 
 from dateutil.relativedelta import relativedelta
 
-from gofer_common.certainty import UndecidedError
-from gofer_common.values import moment
+from gofer_common.page_text.certainty import UndecidedError
+from gofer_common.page_text.values import moment
 
 SLOT = re.compile(r"\$\{([\w.+-]+)\}")
 TODAY = re.compile(r"today(?:([-+]\d{1,4})([dm]))?(?:\.(first|last))?")

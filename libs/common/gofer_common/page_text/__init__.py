@@ -1,0 +1,1 @@
+"""Values as pages write them: read and written alike live, on replay and by exported scripts."""
