@@ -9,30 +9,29 @@ from gofer_api import (
     agents,
     artifacts,
     browsers,
-    codes,
     copilot,
-    credentials,
     errors,
     health,
     helpers,
     model_setup,
     operator,
     page_actions,
-    routines,
     schedules,
-    scripts,
     studio,
     tags,
-    vaults,
     webhooks,
 )
 from gofer_api.agents import trials
 from gofer_api.auditing import Auditing
 from gofer_api.browsers import live_page
 from gofer_api.context import Context
+from gofer_api.credentials import codes, vaults
+from gofer_api.credentials import routes as credentials
 from gofer_api.limits import Limits
 from gofer_api.mcp.http import Endpoint
 from gofer_api.people import keys, members, signing_in
+from gofer_api.routines import routes as routines
+from gofer_api.routines import scripts
 from gofer_api.runs import (
     again,
     cancel,
@@ -49,13 +48,12 @@ from gofer_api.runs import webhooks as run_webhooks
 from gofer_api.tenants import routes as tenants
 from gofer_api.timing import Timing
 
-_V1 = (tasks, reading, cancel, timeline, stream, webhooks, artifacts, codes, credentials, routines)
-_OF_AGENTS = (tags, errands, vaults, schedules, agents, browsers, again, pauses, helpers)
-_OF_CLIENTS = (
-    page_actions,
-    run_webhooks,
+_V1 = (
+    *(tasks, errands, trials, page_actions, again, cancel, deleting),
+    *(reading, timeline, stream, pauses, artifacts, webhooks, run_webhooks),
+    *(tags, schedules, agents, routines, scripts, browsers, copilot, helpers),
+    *(codes, credentials, vaults, members, keys, model_setup, tenants),
 )
-_OF_STUDIO = (trials, copilot, members, keys, model_setup)
 
 
 def create_app(context: Context) -> FastAPI:
@@ -81,7 +79,7 @@ def create_app(context: Context) -> FastAPI:
     app.include_router(tenants.operator_router)
     app.include_router(pause_page.router)
     app.include_router(live_page.router)
-    for resource in (*_V1, *_OF_AGENTS, *_OF_CLIENTS, *_OF_STUDIO, tenants, deleting, scripts):
+    for resource in _V1:
         app.include_router(resource.router, prefix="/v1")
     app.router.add_route("/mcp", Endpoint(context), ["POST"], include_in_schema=False)  # type: ignore[arg-type]
     studio.serve_from(app)

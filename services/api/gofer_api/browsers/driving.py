@@ -11,11 +11,12 @@ from sqlalchemy import ColumnElement, and_
 from sqlalchemy.exc import IntegrityError
 from sqlmodel import col, update
 
-from gofer_api import artifacts, credentials
+from gofer_api import artifacts
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.browsers.sessions import OwnSession
 from gofer_api.context import AppContext, Context
+from gofer_api.credentials import granting
 from gofer_api.runs import idempotency, one_block, starting, tasks
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.wire import Body
@@ -138,7 +139,7 @@ def _step(given: dict[str, Any]) -> driving.Step:
 
 async def _new_run(platform: Platform, session: BrowserSession, terms: Terms) -> Run:
     browser_sessions.require_open(session)
-    logins = await credentials.as_logins(platform.db, session.org_id, terms.credential_ids)
+    logins = await granting.as_logins(platform.db, session.org_id, terms.credential_ids)
     block = {"block_type": driving.BLOCK, "label": driving.BLOCK, "goal": terms.goal}
     agent = Agent(
         title=tasks.title_of(f"Driven step by step: {terms.goal or session.id}"),

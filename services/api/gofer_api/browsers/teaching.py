@@ -5,11 +5,12 @@ from urllib.parse import urlsplit
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from gofer_api import credentials, routine_text
 from gofer_api.auth import Caller
 from gofer_api.browsers.sessions import OwnSession
 from gofer_api.context import AppPlatform
-from gofer_api.routines import RoutineSummary, summary
+from gofer_api.credentials.routes import CredentialRequest, create_credential
+from gofer_api.routines import in_words
+from gofer_api.routines.routes import RoutineSummary, summary
 from gofer_api.runs.task_request import MAX_PROMPT_CHARS
 from gofer_api.wire import Body
 from gofer_common import browser_sessions, routines
@@ -68,7 +69,7 @@ async def save_teaching(
     credential_ids = []
     for login in shown.logins:
         username = login.username or "(none)"
-        new = credentials.CredentialRequest.model_validate(
+        new = CredentialRequest.model_validate(
             {
                 "name": f"{username[:100]} at {urlsplit(login.origin).netloc[:90]}",
                 "credential_type": "password",
@@ -76,9 +77,7 @@ async def save_teaching(
                 "origins": [login.origin],
             }
         )
-        credential_ids.append(
-            (await credentials.create_credential(new, caller, platform)).credential_id
-        )
+        credential_ids.append((await create_credential(new, caller, platform)).credential_id)
     saved = await routines.save(platform.db, caller.org_id, shown.routine, None)
-    steps = routine_text.lines(shown.routine)
+    steps = in_words.lines(shown.routine)
     return Taught(routine=summary(saved), credential_ids=credential_ids, steps=steps)

@@ -5,10 +5,10 @@ from typing import Any, Literal
 from fastapi import APIRouter
 from pydantic import AliasChoices, Field, TypeAdapter, field_validator
 
-from gofer_api import credentials
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext, Context
+from gofer_api.credentials import granting
 from gofer_api.runs import idempotency, one_block, starting
 from gofer_api.runs.request import RunRequest, Short
 from gofer_api.runs.task_request import MAX_PROMPT_CHARS, MAX_STEPS
@@ -99,7 +99,7 @@ async def login(
     run = _run(caller, body, "Sign in", block, [body.parameter])
     if body.credential_type == "skyvern":
         run.credential_ids = [body.credential_id or ""]
-        await credentials.require(context.platform.db, caller.org_id, run.credential_ids)
+        await granting.require(context.platform.db, caller.org_id, run.credential_ids)
     return await _queue(context, run, body, caller, parent)
 
 

@@ -5,10 +5,11 @@ import asyncio
 from fastapi import APIRouter
 from pydantic import JsonValue
 
-from gofer_api import artifacts, credentials
+from gofer_api import artifacts
 from gofer_api.auth import Caller
 from gofer_api.browsers import choosing
 from gofer_api.context import AppContext
+from gofer_api.credentials import granting
 from gofer_api.runs import idempotency, publishing, starting
 from gofer_api.runs.task_request import RUN_TYPES, TaskRequest
 from gofer_common import data_schema
@@ -60,7 +61,7 @@ async def run_task(
 
 async def _spec(platform: Platform, org_id: str, body: TaskRequest, max_steps: int) -> RunSpec:
     schema = await checked_schema(body.data_extraction_schema, "data_extraction_schema")
-    logins = await credentials.as_logins(platform.db, org_id, body.credential_ids)
+    logins = await granting.as_logins(platform.db, org_id, body.credential_ids)
     block = {
         "block_type": "task",
         "label": "task",

@@ -11,9 +11,10 @@ from pydantic import BaseModel
 from sqlmodel import col
 from sqlmodel.sql.expression import SelectOfScalar
 
-from gofer_api import routine_text, script
+from gofer_api import script
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
+from gofer_api.routines import in_words
 from gofer_api.wire import LongPage, Page, web_address
 from gofer_common import data_schema, routines
 from gofer_common.contracts.routine import Routine
@@ -156,7 +157,7 @@ def _versions(row: RoutineVersion) -> SelectOfScalar[RoutineVersion]:
 
 
 def _lines(row: RoutineVersion) -> list[str]:
-    return routine_text.lines(Routine.model_validate(row.body))
+    return in_words.lines(Routine.model_validate(row.body))
 
 
 def summary(row: RoutineVersion) -> RoutineSummary:

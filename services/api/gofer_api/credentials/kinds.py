@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, field_validator, model_validator
 
-from gofer_api.passkeys import ImportedPasskey
+from gofer_api.credentials.passkeys import ImportedPasskey
 from gofer_api.wire import Body
 from gofer_common import google_keys, seeds
 from gofer_common.tables import Credential

@@ -8,7 +8,7 @@ from sqlmodel import col, update
 
 from gofer_api.auth import Caller
 from gofer_api.context import AppPlatform
-from gofer_api.credential_kinds import (
+from gofer_api.credentials.kinds import (
     KINDS,
     Card,
     CardView,
@@ -19,10 +19,8 @@ from gofer_api.credential_kinds import (
     shown,
 )
 from gofer_api.wire import Body, Page, holding, web_address
-from gofer_common import agent_runs, sealed
+from gofer_common import sealed
 from gofer_common.contracts import vault
-from gofer_common.contracts.agent import CredentialParameter
-from gofer_common.db import Database
 from gofer_common.errors import InvalidError, NotFoundError
 from gofer_common.ids import new_id
 from gofer_common.places import origin
@@ -140,24 +138,6 @@ async def delete_credential(row: OwnCredential, platform: AppPlatform) -> None:
     secret = vault.SecretRef(org_id=row.org_id, kind="credential", name=row.id)
     await platform.bus.call(vault.FORGET, secret)
     await platform.db.delete(row)
-
-
-async def as_logins(
-    db: Database, org_id: str, credential_ids: list[str]
-) -> list[CredentialParameter]:
-    """The parameters `login`, `login2` and so on, of a run that has no agent to name them."""
-    await require(db, org_id, credential_ids)
-    return [
-        CredentialParameter(key=f"login{number if number > 1 else ''}", credential_id=credential_id)
-        for number, credential_id in enumerate(dict.fromkeys(credential_ids), 1)
-    ]
-
-
-async def require(db: Database, org_id: str, credential_ids: list[str]) -> None:
-    """Raise unless the organization has all of these."""
-    usable = await agent_runs.usable_credentials(db, org_id, credential_ids)
-    if missing := set(credential_ids) - usable:
-        raise InvalidError(f"credential_ids: there is no credential {', '.join(sorted(missing))}.")
 
 
 async def _seal(platform: Platform, row: Credential, body: CredentialRequest) -> None:

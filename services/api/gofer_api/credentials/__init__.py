@@ -1,0 +1,1 @@
+"""Stored credentials, pushed one-time codes, and connections to outside vaults."""

@@ -1,0 +1,1 @@
+"""Routines: their versions, their steps in words, and Skyvern's scripts."""
