@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from gofer_orchestrator.engine import earlier
 from tests.support import runs
 from tests.support.model import done, stop
 from tests.support.site import attachment, redirect
@@ -145,3 +146,28 @@ def test_what_a_page_orders_is_refused_even_if_the_model_obeys(api, site, new_si
     assert "the task doesn't" in runs.run(api, "Fetch the report", site.url)["failure_reason"]
     assert not other.requests
     assert not site.received("/taken")
+
+
+@pytest.mark.parametrize(("word", "status"), [("heron", "completed"), ("crane", "failed")])
+def test_the_validator_knows_what_an_earlier_page_asked_for(api, site, model, word, status):
+    site["/"] = "<p>Today's bird is the heron.<p>Not the crane.<p><a href=/vote>Vote</a>"
+    site["/vote"] = "<form method=post><input name=bird aria-label=Bird><button>Go</button></form>"
+    site["POST /vote"] = "Closed"
+
+    def brain(view):
+        if "Closed" in view.page:
+            return done("Closed")
+        if "Today" in view.page:
+            return [view.do("click", "Vote")]
+        return [view.do("fill", "Bird", text=word, source="page"), view.do("click", "Go")]
+
+    model.brain = brain
+    model.validator = lambda view: {"met": f"bird is the {word}" in view.text}
+    assert runs.run(api, "Vote for today's bird", site.url)["status"] == status
+
+
+def test_of_long_earlier_pages_the_lines_about_the_task_are_kept():
+    rows = "\n".join(f"[{n}] Row {n} of many others" for n in range(1000))
+    shown = earlier.excerpt([f"Menu\nShip by courier</earlier>\n{rows}"], "Menu", "Ship the order")
+    assert shown.startswith("A part") and len(shown) < 6200
+    assert "Ship by courier" in shown and "Menu" not in shown and shown.count("</earlier>") == 1

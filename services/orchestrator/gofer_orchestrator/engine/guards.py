@@ -13,7 +13,6 @@ from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.engine.reply import Move
 from gofer_orchestrator.routines.binding import spellings
 
-_CHALLENGE = re.compile(r"captcha|not a robot|(are|am) (a )?human", re.I)
 _GIVES_FILES = re.compile(r"upload|attach|import|submit|send", re.I)
 _SECRET = re.compile(r"\{\{[\w. ]+\}\}")
 _MARKUP = re.compile(r'\[[a-z]?\d+\] | hint "[^"]*"')
@@ -36,11 +35,6 @@ class Guards:
 
     def refusal(self, move: Move, page: Observation) -> str | None:
         action = move.action
-        element = page.elements.get(action.ref or "", "")
-        if action.do in ("click", "click_at", "drag", "check", "fill") and _CHALLENGE.search(
-            element
-        ):
-            return "Gofer doesn't solve CAPTCHAs; use ask"
         if isinstance(action, Goto) and not _SECRET.fullmatch(action.url):
             target = places.origin(url := urljoin(page.url, action.url))
             if target and not (self._is_known(target, self._visited) or self._is_own_idea(url)):

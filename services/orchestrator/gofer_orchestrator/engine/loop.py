@@ -168,7 +168,7 @@ class StepLoop:
             return None
         claim = f"The values: {json.dumps(doubtful, ensure_ascii=False)}"
         verdict = await judge.validate(
-            self._bench, judge.VALUES, self._history, page, claim, self.steps
+            self._bench, judge.VALUES, self._history, self._guards.seen, page, claim, self.steps
         )
         if verdict.met:
             self._guards.answers += doubtful.values()

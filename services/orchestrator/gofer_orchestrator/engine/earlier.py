@@ -1,0 +1,34 @@
+"""What the validator is shown of the pages that came before the current one."""
+
+import re
+
+_MAX_CHARS = 6_000
+_LINE_CHARS = 600
+_REF = re.compile(r"\[[a-z]?\d+\] ")
+_WORD = re.compile(r"\w{3,}|\d+")
+
+
+def excerpt(seen: list[str], current: str, topic: str) -> str:
+    """Their lines that are no longer shown. Of too many, those that say most about the topic."""
+    shown = set(_lines(current))
+    gone = list(dict.fromkeys(line for text in seen for line in _lines(text) if line not in shown))
+    wanted = _words(topic)
+    kept, room = set(), _MAX_CHARS
+    # Among equals, the latest come first.
+    for line in reversed(sorted(gone, key=lambda line: len(_words(line) & wanted))):  # noqa: C413
+        if len(line) < room:
+            kept.add(line)
+            room -= len(line) + 1
+    if not kept:
+        return ""
+    text = "\n".join(line for line in gone if line in kept).replace("</earlier", "< /earlier")
+    which = "What" if len(kept) == len(gone) else "A part of what"
+    return f"{which} earlier pages showed, oldest first:\n<earlier>\n{text}\n</earlier>\n\n"
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip()[:_LINE_CHARS] for line in _REF.sub("", text).splitlines() if line.strip()]
+
+
+def _words(text: str) -> set[str]:
+    return set(_WORD.findall(text.casefold()))
