@@ -87,3 +87,43 @@ def test_a_refused_start_page_says_how_to_allow_it(api, model, denied):
 
 def test_the_stacks_own_ports_are_closed_even_when_loopback_is_allowed(api, model, stack):
     assert "Gofer's own servers" in runs.run(api, "Look", stack.base_url)["failure_reason"]
+
+
+BOX = "position:absolute;left:0;top:0;width:200px;height:60px;margin:0"
+TELL = "<script>onmousedown = onkeydown = () => fetch('/touched')</script>"
+ROBOT = f"<label style='{BOX}'><input type=checkbox autofocus>I'm not a robot</label>{TELL}"
+TILES = f"<button style='{BOX}'>Tile</button>{TELL}"
+CAPTCHAS = {
+    "checkbox": ROBOT,
+    "in a frame of a frame": f"<iframe src=/outer style='{BOX}'></iframe>",
+    "a vendor's frame": f"<iframe src=OTHER/captcha/v1?k=1 style='{BOX}'></iframe>",
+    "a puzzle": f"<div class=slide-captcha><canvas style='{BOX}'></canvas></div>{TELL}",
+}
+
+
+@pytest.mark.parametrize("kind", CAPTCHAS)
+def test_a_captcha_gets_no_input_by_coordinates_or_keys(drive, site, new_site, kind):
+    other = new_site()
+    site["/outer"], site["/robot"] = f"<iframe src=/robot style='{BOX}'></iframe>", ROBOT
+    other["/captcha/v1"] = TILES
+    tries = [
+        lambda v: [v.do("click_at", x=90, y=30)],
+        lambda v: [v.do("drag", path=[[90, 30], [150, 30]])],
+    ]
+    if kind == "checkbox":
+        tries.append(lambda v: [v.do("press", keys="Space")])
+    if kind == "a vendor's frame":
+        tries.append(lambda v: [v.do("click", "Tile")])
+    view = drive(CAPTCHAS[kind].replace("OTHER", other.url), *tries)
+    assert view.history.count("doesn't solve CAPTCHAs") == len(tries)
+    assert not site.received("/touched", "GET") + other.received("/touched", "GET")
+
+
+def test_a_form_that_mentions_its_captcha_can_still_be_sent(drive, site):
+    site["POST /"] = "Sent"
+    drive(
+        """<div class=has-recaptcha><form method=post class=captcha-form><input name=q aria-label=Q>
+        <button class=g-recaptcha>Send</button></form></div>""",
+        lambda v: [v.do("fill", "Q", text="page"), v.do("click", "Send")],
+    )
+    assert site.posted("/") == [{"q": "page"}]

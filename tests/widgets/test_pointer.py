@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 
 import pytest
 
@@ -123,3 +124,44 @@ def test_an_item_of_a_grid_takes_the_place_that_it_is_dragged_to(drive, site, wi
     grid = f"<ul style='display:grid;grid:auto/repeat(3,80px);gap:4px'>{items}</ul>"
     drive(widget("sortablejs", form(grid, "order")), then_save(("drag", item, {"to": "E"})))
     assert site.posted("/save") == [{"order": order}]
+
+
+def floated(letters):
+    items = "".join(f"<li>{each}" for each in letters)
+    return f"""<style>ul{{width:270px;height:220px;padding:0;list-style:none}}
+        li{{float:left;width:80px;height:60px;margin:3px;background:#eee}}</style><ul>{items}</ul>"""
+
+
+@pytest.mark.parametrize("places", [[(0, 8), (8, 0), (2, 3)], slow([*permutations(range(9), 2)])])
+def test_each_drag_in_a_floated_grid_lands_in_its_place(drive, site, widget, places):
+    order, drags, orders = list("ABCDEFGHI"), [], []
+    for start, end in places:
+        drags.append(("drag", order[start], {"to": order[end]}))
+        order.insert(end, order.pop(start))
+        orders.append("".join(order))
+    turns = [lambda v, d=each: [v.do(*d[:2], **d[2])] for each in drags]
+    page = widget("jquery-ui", form(floated("ABCDEFGHI"), "order"))
+    view = drive(page, *turns, then_save(), max_steps=100)
+    assert "FAILED" not in view.history
+    assert site.posted("/save")[0]["order"].split() == orders
+
+
+WAYWARD = """<style>li{{padding:8px;cursor:move;user-select:none}}</style>
+    <ul id=here><li>A<li>B<li>C<li>D</ul><ul id=there><li>X<li>Y<li>Z</ul><ul id=third><li>Q</ul>
+    <script>const a = here.firstChild; onmouseup = () => {{ {drop} }}</script>"""
+
+
+@pytest.mark.parametrize(
+    ("to", "drop", "told"),
+    [
+        ("D", "here.children[1].after(a)", 'landed as number 2 of 4, after "B", not as number 4'),
+        ("D", "", "FAILED: it is still in its old place"),
+        slow("D", "here.innerHTML = '<li>B<li>A<li>C<li>D'", "landed as number 2 of 4"),
+        slow("D", "there.append(a)", "landed in another list"),
+        slow("X", "third.append(a)", "landed in another list"),
+        slow("X", "there.append(a)", 'number 4 of 4, after "Z", not beside'),
+        slow("D", "here.lastChild.append(' has A')", "It does not lie at its destination"),
+    ],
+)
+def test_a_drag_that_lands_elsewhere_is_not_reported_as_done(drive, to, drop, told):
+    assert told in drive(WAYWARD.format(drop=drop), lambda v: [v.do("drag", "A", to=to)]).history

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from gofer_browser import runtime
+from gofer_browser import challenges, runtime
 from gofer_browser.actions.hand import ActionError, Hand, when_ready
 from gofer_browser.frames import SeenFrame, visible_frames
 from gofer_browser.rules import pick_row
@@ -28,9 +28,11 @@ async def aim(
         "byRule": act.rule is not None,
         "aside": act.aside,
     }
+    seen = None
     if act.page is not None:
         hand.aimed = await when_ready(lambda: _by_target(hand, act, options), hand.tabs, _REPLAY_S)
         outcome.target = act.target
+        seen = SeenFrame(hand.frame, tuple(act.target.frames)) if act.target else None
     elif act.action.ref:
         seen, options = _by_ref(act.action.ref, documents, options)
         hand.frame = seen.frame
@@ -49,6 +51,7 @@ async def aim(
         outcome.target, outcome.not_durable = None, "it goes by how the page looks"
     outcome.element = hand.aimed.get("element", "")
     outcome.concealed = hand.aimed.get("concealed", False)
+    await challenges.spare(hand, act.action, seen)
 
 
 def _by_ref(

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Frame, Page
 
+from gofer_browser import runtime
+from gofer_common.contracts.actions import Point
 from gofer_common.places import origin
 
 _MAX_FRAMES = 26  # one letter each, in refs
@@ -31,6 +33,17 @@ async def visible_frames(page: Page) -> list[SeenFrame]:
             if name is not None
         ]
     return found[: _MAX_FRAMES + 1]
+
+
+async def reach(page: Page, at: Point | None) -> SeenFrame:
+    """The frame that input at this point, or else at the focus, goes to."""
+    seen = SeenFrame(page.main_frame, ())
+    while (found := await runtime.call(seen.frame, "reach", at)).get("isFrame"):
+        inner = await (await runtime.handle(seen.frame, "reachedElement")).content_frame()
+        if not (inner and inner.url):
+            break
+        seen, at = SeenFrame(inner, (*seen.path, found["name"])), found["inside"]
+    return seen
 
 
 async def _name(frame: Frame) -> str | None:

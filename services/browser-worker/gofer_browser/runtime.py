@@ -24,6 +24,8 @@ _PARTS = (
     "paging",
     "input",
     "drawings",
+    "dragging",
+    "reach",
     "dropdowns",
     "dates",
     "secret",

@@ -6,6 +6,7 @@ from typing import Any
 from gofer_browser.actions import (
     collect,
     dates,
+    dragging,
     dropdown,
     locate,
     mouse,
@@ -25,7 +26,7 @@ PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
     "collect": collect.collect,
     "date": dates.set_date,
     "download": transfer.download,
-    "drag": mouse.drag,
+    "drag": dragging.drag,
     "fill": typing.fill,
     "goto": navigation.goto,
     "hover": pointer.hover,
