@@ -92,6 +92,13 @@ def test_a_filled_form_survives_a_lost_browser_during_an_approval(split, api, de
     assert (runs.wait(api, run_id)["status"], desk.orders) == ("completed", ["a"])
 
 
+def test_the_driver_may_die_with_its_chromium_between_runs(split, api, desk):
+    assert runs.wait(api, start_orders(api, desk, ["a"]))["status"] == "completed"
+    assert split.replicas["browser-worker"][0].kill_chromium(with_driver=True) == 1
+    result = runs.wait(api, start_orders(api, desk, ["b"]))
+    assert (result["status"], desk.orders) == ("completed", ["a", "b"]), result["failure_reason"]
+
+
 def test_a_run_outlives_a_kill_of_everything(split, api, desk):
     items = [f"item{n}" for n in range(6)]
     run_id = start_orders(api, desk, items)

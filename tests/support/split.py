@@ -93,11 +93,16 @@ class Replica:
     def resume(self):
         signal_tree(self.process.pid, signal.SIGCONT)
 
-    def kill_chromium(self):
+    def kill_chromium(self, with_driver=False):
+        """Returns how many of Playwright's drivers it killed."""
+        drivers = 0
         for child in psutil.Process(self.process.pid).children(recursive=True):
             with suppress(psutil.NoSuchProcess):
-                if "chrom" in child.name():
+                is_driver = with_driver and "run-driver" in child.cmdline()
+                if is_driver or "chrom" in child.name():
                     child.kill()
+                    drivers += is_driver
+        return drivers
 
     def probe(self, path):
         with suppress(httpx.HTTPError):
