@@ -2,11 +2,14 @@
 
 import os
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gofer_cli.failure import Failure, notice
 from gofer_cli.stack.home import Home, RunningStack
 from gofer_common import config_names
+
+if TYPE_CHECKING:
+    from gofer import Operator
 
 
 @dataclass(frozen=True)
@@ -16,14 +19,19 @@ class Connection:
     operator_key: str = field(repr=False)
     local: bool
 
-    def operator(self, method: str, path: str, json: Any = None) -> Any:
-        """Call an operator route, such as `/operator/config`, and return its JSON."""
-        from gofer import GoferError, Operator
+    def as_operator(self) -> "Operator":
+        from gofer import Operator
 
         if not self.operator_key:
             raise Failure(f"Set GOFER_OPERATOR_KEY to manage the Gofer at {self.base_url}.")
+        return Operator(self.base_url, self.operator_key)
+
+    def operator(self, method: str, path: str, json: Any = None) -> Any:
+        """Call an operator route, such as `/operator/config`, and return its JSON."""
+        from gofer import GoferError
+
         try:
-            with Operator(self.base_url, self.operator_key) as operator:
+            with self.as_operator() as operator:
                 return operator.request(method, path.removeprefix("/operator"), json)
         except GoferError as error:
             raise Failure(str(error)) from None

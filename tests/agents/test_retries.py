@@ -150,6 +150,7 @@ def test_a_refused_tracker_does_not_undo_the_order_beside_it(api, site, model):
     model.brain = lambda v: done("Placed") if "Placed" in v.page else [v.do("click", "Order")]
     order = block("navigation", "order", url=site.url, navigation_goal="Order")
     agents.complete(api, agents.save(api, [order]))
+    assert len(site.received("/order")) == 1
 
 
 def test_a_restored_page_neither_saves_again_nor_shows_its_password(api, site, desk):

@@ -11,10 +11,7 @@ def open_client() -> Gofer:
 
 
 def open_operator() -> Operator:
-    connection = _connect()
-    if not connection.operator_key:
-        raise Failure(f"Set GOFER_OPERATOR_KEY to manage the Gofer at {connection.base_url}.")
-    return Operator(connection.base_url, connection.operator_key)
+    return _connect().as_operator()
 
 
 def _connect() -> Connection:

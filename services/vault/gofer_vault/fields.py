@@ -7,7 +7,7 @@ from gofer_vault.safe import Safe
 
 async def secret_fields(safe: Safe, credential: Credential) -> dict[str, str]:
     """All that it has of: `password` (also a secret's value), `totp` (the seed, as it was pasted),
-    `passkey`, and the fields of `vault.CARD_FIELDS`. A `username` here wins over the row's.
+    `passkey`, and the fields of `placeholders.CARD`. A `username` here wins over the row's.
     """
     if credential.vault:
         return await safe.outside(credential)

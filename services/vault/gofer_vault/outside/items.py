@@ -66,12 +66,7 @@ class OutsideItems:
         item = await self._item(credential.org_id, Reference(**credential.details))
         if origins_of(item.urls) != credential.origins:  # which are what the caller has checked
             raise RefusedError(f"The websites of {item.name!r} have just changed. Run it again.")
-        fields = {name: value for name, value in item.fields.items() if value}
-        if month := fields.get("card_exp_month"):
-            fields["card_exp_month"] = month.zfill(2)
-        if year := fields.get("card_exp_year"):
-            fields["card_exp_year"] = f"20{year[-2:]}"
-        return fields
+        return {name: value for name, value in item.fields.items() if value}
 
     async def _item(self, org_id: str, reference: Reference) -> Item:
         connection = await self._connection(org_id, reference)
