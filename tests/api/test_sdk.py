@@ -58,3 +58,12 @@ def test_a_list_has_every_page(stack, api, monkeypatch):
         for name in "abcde":
             client.credentials.create(name, "ada", "correct horse")
         assert [credential.name for credential in client.credentials.list()] == list("edcba")
+
+
+def test_a_new_password_keeps_the_logins_origins(stack, api):
+    origins = ["https://portal.example.com"]
+    with Gofer(stack.base_url, api.headers["x-api-key"]) as client:
+        stored = client.credentials.create("portal", "ada", "correct horse", origins)
+        changed = (stored.credential_id, "portal", "ada", "battery staple")
+        assert client.credentials.update(*changed).origins == origins
+        assert client.credentials.update(*changed, origins=[]).origins == []

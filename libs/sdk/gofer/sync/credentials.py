@@ -72,15 +72,19 @@ class Credentials(Resource):
         name: str,
         username: str,
         password: str,
-        origins: Sequence[str] = (),
+        origins: Sequence[str] | None = None,
         **second_factor: Any,
     ) -> Credential:
-        """Replaces a login. A seed that is left out is kept."""
+        """Replaces a login. Origins and a seed that are left out are kept."""
         fields = {"username": username, "password": password, **second_factor}
-        body = {"name": name, "credential_type": "password", "credential": fields}
+        body = {
+            "name": name,
+            "credential_type": "password",
+            "credential": fields,
+            "origins": None if origins is None else list(origins),
+        }
         path = f"/credentials/{segment(credential_id)}/update"
-        reply = self._transport.request("POST", path, json=body | {"origins": list(origins)})
-        return Credential(**reply)
+        return Credential(**self._transport.request("POST", path, json=body))
 
     def push_code(self, identifier: str, content: str) -> str:
         """Hands a code, or the message that holds one, to the run that waits. Returns its id."""
