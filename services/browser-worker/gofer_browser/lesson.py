@@ -67,8 +67,13 @@ class Lesson:
                 downloads=len(self._seat.downloads) - downloads,
                 commits=tabs.traffic.sent > sent and not (signs_in or step.action.only_looks),
             )
-        elif isinstance(event, person.Key | person.Paste):
+        elif isinstance(event, person.Key | person.Paste | person.Choose):
             await self._note_entry()
+        elif isinstance(event, person.Files):
+            last = self._steps[-1] if self._steps else None
+            if isinstance(last, Step) and last.action.do == "click":
+                self._steps.pop()  # it opened the chooser
+            self._steps.append(LiveStep(live="upload needs the model: a file is never recorded"))
 
     async def shown(self, evidence: str | None) -> Shown:
         if not self._steps:

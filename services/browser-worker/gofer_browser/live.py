@@ -63,6 +63,7 @@ class Viewer:
             "tab": tabs.current in tabs.pages and tabs.pages.index(tabs.current) + 1,
             "control": "you" if seat.person is self else "other" if seat.person else "none",
             "dialog": seat.dialog and {"kind": seat.dialog.type, "text": seat.dialog.message},
+            "picker": seat.pickers.shown if seat.person is self else None,
         }
         if state != self._told:
             self._told = state
@@ -128,6 +129,7 @@ class Viewer:
             self._away.cancel()
         if seat.person is self:
             seat.person, seat.tabs.follows_popups = None, seat.on_download is None
+            seat.pickers.follow(None)
             seat.turn.release()
 
     async def _refuse(self, why: str) -> None:

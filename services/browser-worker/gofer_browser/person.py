@@ -2,13 +2,15 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import Base64Bytes, BaseModel, Field, TypeAdapter
 
 from gofer_browser.seat import Seat
 from gofer_browser.tabs import NAVIGATION_S
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
 
+_MAX_FILES_BYTES = 30_000_000
+_MENU_KEYS = (" ", "Space", "Enter", "Escape", "Tab", "F4", "ArrowDown", "ArrowUp")
 _Pixels = Annotated[float, Field(ge=-100_000, le=100_000)]
 _Text = Annotated[str, Field(max_length=100_000)]
 
@@ -69,13 +71,37 @@ class Answer(_Input):
     text: _Text = Field("", repr=False)
 
 
-Input = Control | Mouse | Wheel | Key | Paste | Navigate | History | Tab | Answer
+class Choose(_Input):
+    type: Literal["choose"]
+    index: int
+
+
+class File(_Input):
+    name: str = Field(min_length=1, max_length=1000)
+    content: Base64Bytes = Field(repr=False)
+
+
+class Files(_Input):
+    type: Literal["files"]
+    files: list[File] = Field(min_length=1, max_length=100)
+
+
+class Dismiss(_Input):
+    type: Literal["dismiss"]
+
+
+Input = (Control | Mouse | Wheel | Key | Paste | Navigate | History | Tab | Answer) | (
+    Choose | Files | Dismiss
+)
 INPUT: TypeAdapter[Input] = TypeAdapter(Annotated[Input, Field(discriminator="type")])
 
 
 async def perform(seat: Seat, event: Input) -> None:
     page, limit_ms = seat.tabs.current, NAVIGATION_S * 1000
     seat.touched |= not (isinstance(event, Mouse) and event.action == "move")
+    seat.pickers.follow(page)
+    if isinstance(event, Navigate | History | Tab):
+        await seat.pickers.close()
     match event:
         case Mouse():
             await page.mouse.move(event.x, event.y)
@@ -106,3 +132,19 @@ async def perform(seat: Seat, event: Input) -> None:
             await seat.tabs.switch(seat.tabs.pages[event.number - 1])
         case Answer():
             await seat.answer_dialog(event.accept, event.text)
+        case Choose():
+            await seat.pickers.choose(event.index)
+        case Files():
+            if sum(len(file.content) for file in event.files) > _MAX_FILES_BYTES:
+                raise InvalidError(f"The files are over the limit of {_MAX_FILES_BYTES:,} bytes.")
+            await seat.pickers.give([(file.name, file.content) for file in event.files])
+        case Dismiss():
+            await seat.pickers.close()
+    if _may_toggle_a_menu(event) and not seat.dialog:
+        await seat.pickers.look_for_menu()
+
+
+def _may_toggle_a_menu(event: Input) -> bool:
+    if isinstance(event, Key):
+        return event.action != "up" and event.key.endswith(_MENU_KEYS)
+    return isinstance(event, Mouse) and event.action in ("down", "click")

@@ -32,6 +32,7 @@ _PARTS = (
     "state",
     "shown",
     "lesson",
+    "menus",
 )
 _BODY = "\n".join(files(__package__).joinpath(f"page/{n}.js").read_text() for n in (*_PARTS, "api"))
 SCRIPT = f'(() => {{"use strict"; if (window.__gofer) return;\n{_BODY}\n}})()'

@@ -11,6 +11,7 @@ from playwright.async_api import Error as PlaywrightError
 from gofer_browser.censor import Censor
 from gofer_browser.chores import Chores
 from gofer_browser.chromium import Window
+from gofer_browser.pickers import Pickers
 from gofer_browser.screen import Screen
 from gofer_browser.stored import Stored
 from gofer_browser.tabs import Tabs
@@ -45,6 +46,7 @@ class Seat:
         self.hand_back: Callable[[], None] = lambda: None  # takes the control from that person
         self.keys_down: set[str] = set()
         self.dialog: Dialog | None = None  # waits for a person or a CDP client
+        self.pickers = Pickers()
         self.guests = Chores("A live view or CDP connection broke")
 
     @property
@@ -61,8 +63,9 @@ class Seat:
                 raise TakenOverError("A person has control of the browser.")
 
     async def tidy_for_run(self) -> None:
-        """A person may have left a dialog open, or Shift held down."""
+        """A person may have left a dialog or a menu open, or Shift held down."""
         await self.answer_dialog()
+        await self.pickers.close()
         while self.keys_down:
             with suppress(PlaywrightError):
                 await self.tabs.current.keyboard.up(self.keys_down.pop())

@@ -77,3 +77,51 @@ export function forwardInput(canvas, keys, act, isYours) {
   };
   keys.addEventListener("compositionend", keys.oninput);
 }
+
+const MAX_FILES_MB = 30;
+
+const encoded = (file) =>
+  new Promise((resolve, reject) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve({ name: file.name, content: file.size ? reader.result.split(",").pop() : "" });
+    reader.onerror = () => reject(reader.error);
+    reader.readAsDataURL(file);
+  });
+
+/** Gives a function that offers a state's `picker`: a select's menu, or a file chooser. */
+export function pickerDialog(dialog, act) {
+  const make = (tag, fields) => Object.assign(document.createElement(tag), fields);
+  dialog.oncancel = () => act({ type: "dismiss" });
+
+  function menu({ options, chosen }) {
+    const list = make("select", { size: Math.max(2, Math.min(options.length, 12)), ariaLabel: "Choose an option" });
+    for (const { index, text, disabled } of options) list.add(make("option", { text, value: index, disabled, selected: index === chosen }));
+    const choose = () => list.value && act({ type: "choose", index: Number(list.value) });
+    list.onclick = ({ target }) => target.matches("option:enabled") && choose();
+    list.onkeydown = ({ key }) => void (key === "Enter" && choose());
+    return [list];
+  }
+
+  function files({ multiple }) {
+    const words = make("p", { role: "status", textContent: "The page asks for a file." });
+    const field = make("input", { type: "file", multiple, ariaLabel: "Files for the page" });
+    field.onchange = async () => {
+      const chosen = [...field.files];
+      if (chosen.reduce((sum, { size }) => sum + size, 0) > MAX_FILES_MB * 1e6) words.textContent = `The limit is ${MAX_FILES_MB} MB.`;
+      else if (chosen.length) act({ type: "files", files: await Promise.all(chosen.map(encoded)) });
+    };
+    field.oncancel = (event) => event.stopPropagation(); // closing the system's window keeps this one
+    return [words, field];
+  }
+
+  let offered = "null";
+  return (picker) => {
+    const written = JSON.stringify(picker ?? null);
+    if (written === offered) return;
+    offered = written;
+    if (!picker) return dialog.close();
+    const cancel = make("button", { textContent: "Cancel", onclick: dialog.oncancel });
+    dialog.replaceChildren(...{ menu, files }[picker.kind](picker), cancel);
+    if (!dialog.open) dialog.showModal();
+  };
+}

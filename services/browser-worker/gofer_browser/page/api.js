@@ -133,7 +133,7 @@ Object.defineProperty(window, "__gofer", {
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { element: `${aimed.role} "${aimed.name}"`, concealed: isConcealed(el) }),
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
     aimedBox, chooseDestination, dropPoint, dropCorrection, landing, placeInList,
-    reach, reachesChallenge, reachedElement: () => reached,
+    openMenu, chooseFromMenu, reach, reachesChallenge, reachedElement: () => reached,
     painted: () => nextFrame().then(nextFrame),
     aimedPath: () => xpathOf(aimed.el),
     aimedElement: () => aimed.el,

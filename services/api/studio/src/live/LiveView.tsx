@@ -76,6 +76,7 @@ export function LiveView({ live }: { live: Live }) {
           autoComplete="off"
           spellCheck={false}
         />
+        <dialog ref={live.picker} aria-label="The page asks" />
         {!state && (
           <Text size="sm" c="dimmed" role="status">
             Waiting for the browser…

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "react";
 import { toastError } from "@/ui/toast";
-import { forwardInput, painter } from "../../../gofer_api/browsers/live_screen.js";
+import { forwardInput, painter, pickerDialog } from "../../../gofer_api/browsers/live_screen.js";
 
 const RECONNECT_MS = 1000;
 
@@ -17,6 +17,7 @@ export type Live = ReturnType<typeof useLive>;
 export function useLive(path: string) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const keys = useRef<HTMLTextAreaElement>(null);
+  const picker = useRef<HTMLDialogElement>(null);
   const socket = useRef<WebSocket>(null);
   const [state, setState] = useState<LiveState>();
 
@@ -26,6 +27,7 @@ export function useLive(path: string) {
     let timer: number;
     const act = (input: object) => isYours && socket.current?.send(JSON.stringify(input));
     forwardInput(canvas.current, keys.current, act, () => isYours);
+    const offer = pickerDialog(picker.current, act);
 
     function connect() {
       socket.current = new WebSocket(location.origin.replace(/^http/, "ws") + path);
@@ -34,11 +36,13 @@ export function useLive(path: string) {
         const message = JSON.parse(data);
         if (message.type === "error") return toastError(message.message);
         isYours = message.control === "you";
+        offer(message.picker);
         setState(message);
       };
       // A run has no browser until its first block that needs one.
       socket.current.onclose = () => {
         isYours = false;
+        offer(null);
         setState(undefined);
         timer = setTimeout(connect, RECONNECT_MS);
       };
@@ -53,5 +57,5 @@ export function useLive(path: string) {
   }, [path]);
 
   const send = (message: object) => state && socket.current?.send(JSON.stringify(message));
-  return { canvas, keys, state, send, isYours: state?.control === "you" };
+  return { canvas, keys, picker, state, send, isYours: state?.control === "you" };
 }
