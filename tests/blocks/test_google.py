@@ -197,3 +197,34 @@ def test_drive_gets_each_file_once_and_keeps_what_it_has(api, google, site):
     upload(b"new", overwrite=True)
     assert [content for *_, content in held()[2:]] == [b"new", b"two"]
     assert "share it with the Google account" in upload(b"x", "unshared")["failure_reason"]
+
+
+def test_gmail_sends_an_email_once_and_a_lost_answer_goes_to_a_person(api, google):
+    letter = {
+        "recipients": "ada@example.com",
+        "bcc": "bo@example.com",
+        "subject": "Hé",
+        "body": "Hi",
+    }
+
+    def mailer(key):
+        fields = {
+            "transport": "gmail",
+            "sender": "me@example.com",
+            "credential_id": store(api, key),
+        }
+        return agents.save(api, [block("send_email", "mail", **letter, **fields)])
+
+    agent = mailer(OAUTH)
+    google.faults = [("POST", 429)]
+    output = agents.complete(api, agent)["output"]["mail_output"]
+    assert output["accepted"] == ["ada@example.com", "bo@example.com"]
+    [sent] = google.mail
+    shown = [sent[name] for name in ("From", "To", "Bcc", "Subject")]
+    assert shown == ["me@example.com", "ada@example.com", "bo@example.com", "Hé"]
+
+    google.faults = [("POST", 500)]
+    run_id = agents.start(api, agent)
+    answer(api, run_id, open_pause(api, run_id), "yes")
+    assert (runs.wait(api, run_id)["status"], len(google.mail)) == ("completed", 1)
+    assert "no mailbox" in agents.run(api, mailer(service_account()))["failure_reason"]

@@ -108,7 +108,7 @@ def test_the_older_form_works_and_survives_being_read_and_saved(stack, api, word
 @pytest.mark.parametrize(
     ("fields", "fault"),
     [
-        ({"transport": "gmail"}, "transport gmail is not available yet"),
+        ({"transport": "gmail"}, "gmail needs a credential_id and a sender"),
         ({"recipients": ["ada at example.test"]}, "no email address"),
         ({"custom_smtp_password": "hush-hush"}, "needs custom_smtp_host"),
         ({"recipients": "{{ typo }}"}, "no variable typo"),

@@ -1,6 +1,7 @@
-"""A fake of Google's token endpoint, Sheets and Drive, after their documentation."""
+"""A fake of Google's token endpoint, Sheets, Drive and Gmail, after their documentation."""
 
 import base64
+import email.policy
 import hashlib
 import json
 import re
@@ -38,7 +39,7 @@ class Google(Site):
         super().__init__()
         self.tokens, self.lifetime = set(), 3599
         self.sheets = {"Sheet1": []}  # a sheet's id is ten times its place
-        self.files = {}
+        self.files, self.mail = {}, []
         self.faults = []  # (method, status): the next such request gets that status
         self._uploads = []
 
@@ -50,6 +51,11 @@ class Google(Site):
             return error(401, "Request had invalid authentication credentials.")
         if self.faults and self.faults[0][0] == request.method:
             return error(self.faults.pop(0)[1], "Not now.")
+        if request.path == "/upload/gmail/v1/users/me/messages/send":
+            assert request.query == {"uploadType": "media"}
+            assert request.headers["content-type"] == "message/rfc822"
+            self.mail.append(email.message_from_bytes(request.body, policy=email.policy.default))
+            return answer({"id": "18c0", "labelIds": ["SENT"]})
         return self._sheets(request) if request.path.startswith("/v4") else self._drive(request)
 
     def _token(self, form):

@@ -1,6 +1,6 @@
 from typing import Any, Literal
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from gofer_common.contracts.agent import AwsSecretParameter, BlockResult
 from gofer_common.errors import InvalidError
@@ -9,8 +9,9 @@ from gofer_common.mail_servers import SUBMISSION_PORT
 from gofer_orchestrator import commits
 from gofer_orchestrator.blocks.base import Block, Hide, OptionalText, Text, completed
 from gofer_orchestrator.context import Context
+from gofer_orchestrator.google import api
 from gofer_orchestrator.http_calls import written_secrets
-from gofer_orchestrator.mail import fields, routes, sending
+from gofer_orchestrator.mail import fields, gmail, routes, sending
 from gofer_orchestrator.mail.fields import Addresses, Texts
 from gofer_orchestrator.mail.letter import Letter
 from gofer_orchestrator.storage import choosing
@@ -39,8 +40,10 @@ class SendEmail(Block):
     """HTML is cleaned, and gets a plain-text version. Values in it are escaped."""
     file_attachments: Texts = []
     """Names, patterns or outputs with files. `SKYVERN_DOWNLOAD_DIRECTORY` is all files."""
-    transport: Literal["smtp"] = "smtp"
-    """`gmail` is not available yet."""
+    transport: Literal["smtp", "gmail"] = "smtp"
+    """`gmail` sends through Gmail's API, and needs `credential_id` and `sender`."""
+    credential_id: OptionalText = None
+    """For `gmail`: a secret credential that holds a Google refresh token."""
     custom_smtp_host: OptionalText = None
     """Your own server. Unset, the platform's."""
     custom_smtp_port: int = Field(default=SUBMISSION_PORT, ge=1, le=65535)
@@ -58,15 +61,13 @@ class SendEmail(Block):
     smtp_password_secret_parameter_key: str | None = None
     """As `smtp_host_secret_parameter_key`."""
 
-    @field_validator("transport", mode="before")
-    @classmethod
-    def _not_gmail(cls, transport: Any) -> Any:
-        if transport == "gmail":
-            raise ValueError(
-                "The transport gmail is not available yet. Use custom_smtp_host: smtp.gmail.com, "
-                "with an app password"
-            )
-        return transport
+    @model_validator(mode="after")
+    def _fits_its_transport(self) -> "SendEmail":
+        if self.transport == "gmail" and not (self.credential_id and self.sender):
+            raise ValueError("The transport gmail needs a credential_id and a sender")
+        if self.custom_smtp_host if self.transport == "gmail" else self.credential_id:
+            raise ValueError("credential_id is for the transport gmail, custom_smtp_host for smtp")
+        return self
 
     @model_validator(mode="after")
     def _login_has_a_host(self) -> "SendEmail":
@@ -100,7 +101,14 @@ class SendEmail(Block):
             sender=await fields.sender(ctx, self.sender),
             attachments=await choosing.named(ctx, await fields.values(ctx, self.file_attachments)),
         )
-        ready = await sending.prepare(ctx, await self._outbox(ctx, letter.sender), letter)
+        if not self.credential_id:
+            outbox = await self._outbox(ctx, letter.sender)
+            return await self._send_once(ctx, await sending.prepare(ctx, outbox, letter))
+        async with api.connect(ctx, self.credential_id, api.GMAIL, "the email") as google:
+            return await self._send_once(ctx, await gmail.prepare(ctx, google, letter))
+
+    async def _send_once(self, ctx: Context, ready: sending.Ready | gmail.Ready) -> BlockResult:
+        letter = ready.letter
 
         async def send() -> commits.Sent:
             return commits.Sent(await ready.send())

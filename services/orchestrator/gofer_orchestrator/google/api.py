@@ -7,6 +7,8 @@ from typing import Any
 
 import httpx
 
+from gofer_common.errors import UnreachableError
+from gofer_orchestrator.commits import UnknownOutcomeError
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.google import tokens
 from gofer_orchestrator.http_calls import services
@@ -22,6 +24,7 @@ class Product:
 _SCOPES = "https://www.googleapis.com/auth"
 DRIVE = Product("Google Drive", "https://www.googleapis.com", f"{_SCOPES}/drive")
 SHEETS = Product("Google Sheets", "https://sheets.googleapis.com", f"{_SCOPES}/spreadsheets")
+GMAIL = Product("Gmail", "https://gmail.googleapis.com", f"{_SCOPES}/gmail.send")
 TRIES = 7  # whose pauses outlast a quota's minute
 
 
@@ -46,6 +49,23 @@ class Google:
         if not (answer := await services.json_object(response)):
             raise services.ServiceError(f"{self.product.name} did not answer with JSON.")
         return answer
+
+    async def commit(self, path: str, otherwise: str, **options: Any) -> httpx.Response:
+        """For `commits.once`: a POST that is sent again only if Google has turned it away."""
+
+        async def send() -> httpx.Response:
+            await self.account.token(self.client)
+            try:
+                return await self.send("POST", path, **options)
+            except ServerFaultError as error:
+                raise UnknownOutcomeError(str(error).rstrip(".")) from None
+            except (*services.BROKEN, httpx.ReadTimeout, httpx.WriteTimeout, httpx.DecodingError):
+                raise UnknownOutcomeError(f"{self.product.name} did not answer") from None
+
+        try:
+            return await services.patiently(send, TRIES)
+        except httpx.HTTPError:
+            raise UnreachableError(f"Google can't be reached, so {otherwise}.") from None
 
     async def send(
         self, method: str, path: str, headers: dict[str, str] | None = None, **options: Any
@@ -80,7 +100,7 @@ class Google:
             message += f" The refresh token needs the scope {self.product.scope}."
         elif "storagequota" in reasons:
             message += f" A service account has no storage: add {name} to a shared drive."
-        elif status in (403, 404):
+        elif status in (403, 404) and self.product is not GMAIL:
             role = "a Viewer to read it, or an Editor to write" if method == "GET" else "an Editor"
             message += f" Check the address, and share it with {name}, as {role}."
         refusal = services.refusal(response, message)

@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-import httpx
-
-from gofer_common.errors import GoferError, InvalidError, NotFoundError, UnreachableError
-from gofer_orchestrator.commits import Sent, UnknownOutcomeError
+from gofer_common.errors import GoferError, InvalidError, NotFoundError
+from gofer_orchestrator.commits import Sent
 from gofer_orchestrator.context import Context
 from gofer_orchestrator.google import api, cells
-from gofer_orchestrator.http_calls.services import BROKEN, ServiceError, patiently
+from gofer_orchestrator.http_calls.services import ServiceError
 
 _ADDRESS = re.compile(r"\S*/spreadsheets/(?:u/\d+/)?d/(?!e/)([\w-]+)\S*|([\w-]{20,})", re.A)
 _SHORTENED = re.compile(r"\d[.,]?\d*E\+1\d")  # how a narrow format shows a long id
@@ -55,20 +53,7 @@ class Sheet:
         data = [{"values": [*[{}] * column, *map(cells.typed, row)]} for row in rows]
         request = {"appendCells": {"sheetId": self.id, "rows": data, "fields": "userEnteredValue"}}
         path = f"/v4/spreadsheets/{self.spreadsheet_id}:batchUpdate"
-
-        async def send() -> None:
-            await self.google.account.token(self.google.client)
-            try:
-                await self.google.send("POST", path, json={"requests": [request]})
-            except api.ServerFaultError as error:
-                raise UnknownOutcomeError(str(error).rstrip(".")) from None
-            except (*BROKEN, httpx.ReadTimeout, httpx.WriteTimeout, httpx.DecodingError):
-                raise UnknownOutcomeError("Google Sheets did not answer") from None
-
-        try:
-            await patiently(send, api.TRIES)
-        except httpx.HTTPError:
-            raise UnreachableError("Google can't be reached, so no row was appended.") from None
+        await self.google.commit(path, "no row was appended", json={"requests": [request]})
         return Sent(len(rows))
 
 

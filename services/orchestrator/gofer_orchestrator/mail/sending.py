@@ -87,26 +87,36 @@ class Ready:
         finally:
             hang_up(smtp.sock)
             THREADS.submit(smtp.close)
-        notes = [f"The mail server refused {each} ({why})." for each, why in refused.items()]
-        if (url := self.outbox.mailpit_url) is not None:
-            notes.append(
-                f"The email was not delivered to anyone: it went to the local Mailpit, at {url} "
-                "(see `gofer mail`). To deliver email, run `gofer config set smtp-url`."
-            )
-        return {
-            "success": not refused,
-            "local_only": url is not None,
-            "message_id": self.message_id,
-            "accepted": [each for each in everyone if each not in refused],
-            "refused": [{"address": each, "reason": why} for each, why in refused.items()],
-            "attachments": [each.filename for each in self.letter.attachments],
-            "note": " ".join(notes) or None,
-        }
+        return report(self.letter, self.message_id, refused, self.outbox.mailpit_url)
+
+
+def report(
+    letter: Letter, message_id: str, refused: dict[str, str], mailpit_url: str | None = None
+) -> dict[str, Any]:
+    notes = [f"The mail server refused {each} ({why})." for each, why in refused.items()]
+    if mailpit_url is not None:
+        notes.append(
+            f"The email was not delivered to anyone: it went to the local Mailpit, at {mailpit_url}"
+            " (see `gofer mail`). To deliver email, run `gofer config set smtp-url`."
+        )
+    return {
+        "success": not refused,
+        "local_only": mailpit_url is not None,
+        "message_id": message_id,
+        "accepted": [each for each in letter.addresses if each not in refused],
+        "refused": [{"address": each, "reason": why} for each, why in refused.items()],
+        "attachments": [each.filename for each in letter.attachments],
+        "note": " ".join(notes) or None,
+    }
 
 
 async def prepare(ctx: Context, outbox: Outbox, letter: Letter) -> Ready:
+    return Ready(outbox, letter, *await encoded(ctx, letter, outbox.author))
+
+
+async def encoded(ctx: Context, letter: Letter, author: Mailbox) -> tuple[str, bytes]:
+    """Its Message-ID, and its bytes."""
     check(letter)
     contents = [await ctx.platform.store.read(each.key) for each in letter.attachments]
-    message_id = make_msgid(domain=outbox.author.address.rpartition("@")[2])
-    message = await in_thread(lambda: letter.encode(outbox.author, message_id, contents))
-    return Ready(outbox, letter, message_id, message)
+    message_id = make_msgid(domain=author.address.rpartition("@")[2])
+    return message_id, await in_thread(lambda: letter.encode(author, message_id, contents))
