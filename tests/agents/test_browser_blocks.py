@@ -141,8 +141,15 @@ def test_a_loop_over_plain_language_reads_its_list_off_the_page(api, site, model
         loop_variable_reference="the names in the list",
         loop_blocks=[desk.note("say", "{{ current_value }}")],
     )
-    agents.complete(api, agents.save(api, [goto(site), each]))
+    agent = agents.save(api, [goto(site), each], workflow_system_prompt="Keep the order.")
+    agents.complete(api, agent)
     assert desk.notes == ["alpha", "beta"]
+    assert "Keep the order." in model.views[0].text
+
+    started = api.post("/v1/run/agents", json={"agent_id": agent, "disable_cache": True})
+    run_id = started.json()["run_id"]
+    assert runs.wait(api, run_id)["status"] == "completed"
+    assert not any(action["replayed"] for action in runs.actions(api, run_id))
 
 
 def test_parallel_items_overlap_each_with_the_signed_in_state(api, site, model, desk):

@@ -72,7 +72,11 @@ class ForLoop(Loop):
             item: Any = {"description": schema} if isinstance(schema, str) else schema or {}
             schema = {"type": "array", "items": item}
         goal = await ctx.variables.render(self.loop_variable_reference or "")
-        result = await drive.run(ctx, Job(goal=goal, data_schema=schema, kind="extraction"))
+        if standing := await ctx.system_prompt():
+            goal += f"\nStanding instructions: {standing}"
+        job = Job(goal, data_schema=schema, kind="extraction", replays=not ctx.spec.disable_cache)
+        job.max_steps = ctx.spec.max_steps or job.max_steps
+        result = await drive.run(ctx, job)
         if result.status != "completed":
             reason = f"The list was not read off the page: {result.failure_reason}"
             raise GoferError.of(result.failure_category or "", reason)
