@@ -42,9 +42,8 @@ async def one_of_each(api, seed, url):
     ids |= session | {"profile_id": profile["browser_profile_id"]}
     api.post("/v1/routines", json=routine(step("/later")))
     ids["routine_id"] = api.post("/v1/routines", json=routine(step("/last"))).json()["routine_id"]
-    ids["script_id"] = api.post("/v1/routines", json=routine(step("/"), goal="Other")).json()[
-        "routine_id"
-    ]
+    script = {"files": [{"path": "main.py", "content": "cGFzcw=="}]}
+    ids["script_id"] = api.post("/v1/scripts", json=script).json()["script_id"]
     ids["member_id"] = api.post("/v1/members", json={"email": f"{run.id}@a.test"}).json()["member"][
         "member_id"
     ]
@@ -92,6 +91,7 @@ async def one_of_each(api, seed, url):
         "/v1/browser_sessions/{browser_session_id}": {"generate_browser_profile": False},
         "/v1/browser_sessions/{browser_session_id}/extend": {"additional_minutes": 1},
         "/v1/browser_sessions/{browser_session_id}/teaching": {"goal": "Look"},
+        "/v1/scripts/{script_id}/deploy": script,
         "/v1/members/{member_id}": {"role": "viewer"},
         "/v1/copilot/conversations/{conversation_id}/messages": {"text": "Hello"},
     }

@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[2]
 NOT_IN_THE_SDK = (
     "/healthz",
     "/auth/",  # a browser's cookie
-    # Skyvern's forms of what `answer` and `routines` do.
+    # Skyvern's forms of what `answer`, `routines` and `agents` do.
     "/v1/workflows/runs/{run_id}/continue",
     "/v1/scripts",
     # And of reading tags, several at a time.

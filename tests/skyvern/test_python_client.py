@@ -299,7 +299,8 @@ def test_skyverns_sdk_calls_the_rest(stack, api, site, model, with_sdk):
         "published": ["Greet {{ you }}", "completed", {"word": "Hello"}],
         "content": {"a": 1},
         "models": [["other"], []],
-        "refused": ["create_script", "deploy_script", "run_script", "include_deleted", "template"],
+        "script": [2, ["main.py"], {"answer": 42}],
+        "refused": ["include_deleted", "template"],
     }
     assert all("Greet {{ you }}" in view.text for view in model.views)
 

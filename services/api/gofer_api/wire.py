@@ -10,14 +10,13 @@ from urllib.parse import urlsplit
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from pydantic import BaseModel, model_validator
-from sqlalchemy import ColumnElement, or_, true
-from sqlmodel.sql.expression import SelectOfScalar
+from sqlalchemy import ColumnElement, Select, or_, true
 
 from gofer_common.egress import check_url
 from gofer_common.errors import InvalidError
 from gofer_common.places import origin
 
-T = TypeVar("T")
+QueryT = TypeVar("QueryT", bound=Select[Any])
 
 JSON = "application/json"
 MAX_URL_CHARS = 8000
@@ -83,7 +82,7 @@ class _Page:
     number: int
     size: int
 
-    def of(self, query: SelectOfScalar[T]) -> SelectOfScalar[T]:
+    def of(self, query: QueryT) -> QueryT:
         return query.offset((self.number - 1) * self.size).limit(self.size)
 
 

@@ -47,15 +47,23 @@ async def main():
     await client.delete_custom_llm(own)
 
     files = [{"path": "main.py", "content": "cGFzcw=="}]
+    script = await client.create_script(files=files)
+    files = [{"path": "src/main.py", "content": "answer = 6 * 7", "encoding": "utf-8"}]
+    deployed = await client.deploy_script(script.script_id, files=files)
+    started = await client.scripts.run_script(script.script_id)
+    ran = await finished(await client.get_run(started["run_id"]))
+    await client.get_workflow(script.script_id)
     return {
         "version": (await client.get_version())["product"],
         "published": [agent.title, run.status, run.output["task_output"]["extracted_information"]],
         "content": await client.artifacts.get_artifact_content(file.artifact_id),
         "models": [*models, (await client.list_custom_llms()).custom_llms],
+        "script": [
+            deployed.version,
+            [*deployed.file_tree["src"].children],
+            ran.output["script_output"],
+        ],
         "refused": [
-            await refusal("create_script", client.create_script(files=files)),
-            await refusal("deploy_script", client.deploy_script("rt_1", files=files)),
-            await refusal("run_script", client.scripts.run_script("rt_1")),
             await refusal("include_deleted", client.list_browser_profiles(include_deleted=True)),
             await refusal("template", client.get_workflows(template=True)),
         ],

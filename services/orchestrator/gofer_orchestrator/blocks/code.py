@@ -16,6 +16,7 @@ from gofer_orchestrator.sandbox.page import Page
 from gofer_orchestrator.variables import Login
 
 _TEMPLATE = re.compile(r"\{\{ ?([A-Za-z_][\w.]*) ?\}\}")
+_PATH = re.compile(r"(?!(.*/)?\.\.?(/|$))[\w. -]{1,60}(/[\w. -]{1,60}){0,9}")
 
 
 class Code(Block):
@@ -28,6 +29,18 @@ class Code(Block):
     block_type: Literal["code"] = "code"
     code: Annotated[str, Templated("code")] = Field(min_length=1, max_length=200_000)
     """The Python. It is not a template."""
+    files: dict[str, str] = Field(default={}, max_length=100)
+    """Text files by path, put in the code's working folder. It can import the Python ones."""
+
+    @field_validator("files")
+    @classmethod
+    def _stay_in_the_folder(cls, files: dict[str, str]) -> dict[str, str]:
+        for path in files:
+            if not _PATH.fullmatch(path):
+                raise ValueError(f"{path[:100]!r} is no path like lib/prices.py")
+            if any(other.startswith(f"{path}/") for other in files):
+                raise ValueError(f"{path} is both a file and a folder")
+        return files
 
     @field_validator("code")
     @classmethod
@@ -56,7 +69,7 @@ class Code(Block):
         }
         only_read = list(variables.keys() - assigned)
         said = await host.run(
-            ctx.jails, self.code, variables, with_fields, only_read, Page(ctx).call
+            ctx.jails, self.code, self.files, variables, with_fields, only_read, Page(ctx).call
         )
         if said.printed.strip():
             await ctx.tell(f"{self.label} printed: {said.printed[-4000:].rstrip()}")

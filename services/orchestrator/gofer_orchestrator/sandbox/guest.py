@@ -217,6 +217,15 @@ def explain(error: BaseException, source: str) -> str:
     return "\n".join([what[:2000], *places])
 
 
+def lay_out(files: dict[str, str]) -> None:
+    from pathlib import Path  # slow to import, and most code has no files
+
+    for path, text in files.items():
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        Path(path).write_text(text, newline="")
+    sys.path.append(str(Path.cwd()))
+
+
 def main() -> None:
     host = Host()
     host.send({"ready": True})
@@ -231,6 +240,8 @@ def main() -> None:
     scope = {"__name__": "__main__", "__builtins__": builtins, **given}
     printed = sys.stdout = sys.stderr = Tail()
     try:
+        if job["files"]:
+            lay_out(job["files"])
         if waiting := eval(compile(job["code"], FILENAME, "exec", _TOP_LEVEL_AWAIT), scope):
             import asyncio
 

@@ -40,6 +40,7 @@ class Said(BaseModel):
 async def run(
     jails: jail.Jails,
     code: str,
+    files: dict[str, str],
     variables: dict[str, Any],
     with_fields: dict[str, dict[str, str]],
     only_read: list[str],
@@ -52,6 +53,7 @@ async def run(
     assert process.stdin and process.stdout and process.stderr
     job = {
         "code": code,
+        "files": files,
         "globals": variables,
         "fields": with_fields,
         "only_read": only_read,
