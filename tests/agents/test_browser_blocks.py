@@ -3,7 +3,7 @@ import threading
 
 import pytest
 
-from tests.support import agents
+from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.model import done
 from tests.support.site import attachment

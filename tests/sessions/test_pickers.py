@@ -75,3 +75,23 @@ def test_the_live_page_offers_both(site, sent, open_session, tmp_path):
         page.get_by_label("Files for the page").set_input_files(tmp_path / "a.txt")
         screen.click(position={"x": 50, "y": 125})
         sent()
+
+
+@pytest.mark.slow
+def test_a_lesson_keeps_the_option_and_leaves_the_file_to_the_model(api, site, sent, open_session):
+    session = open_session(url=f"{site.url}/form")
+    teaching = f"/v1/browser_sessions/{session['browser_session_id']}/teaching"
+    api.post(teaching, json={"goal": "Order a large one"}).raise_for_status()
+    with Live(session["app_url"]) as live:
+        live.take_over()
+        live.send("mouse", action="click", x=50, y=25)
+        live.send("choose", index=2)
+        live.send("mouse", action="click", x=50, y=60)
+        live.until(picker={"kind": "files", "multiple": False})
+        live.send("files", files=[{"name": "a.txt", "content": "aGVsbG8="}])
+        live.send("mouse", action="click", x=50, y=125)
+        sent()
+        taught = api.post(f"{teaching}/save", json={}).json()["routine"]["routine_id"]
+    chosen, upload, send = api.get(f"/v1/routines/{taught}").json()["steps"]
+    assert (chosen["action"]["option"], send["action"]["do"]) == ("Large", "click")
+    assert upload["live"].startswith("upload needs the model")
