@@ -8,6 +8,7 @@ from pypdf import PdfReader
 
 from tests.support import agents
 from tests.support.agents import block, parameter
+from tests.support.model import done, stop
 from tests.support.site import attachment
 from tests.support.two_factor import totp
 
@@ -60,3 +61,30 @@ def test_code_types_a_one_time_code(api, site):
 
     [sent] = site.posted("/code")
     assert sent["otp"] in [totp(SEED, step + ahead) for ahead in range(4)]
+
+
+def buy(site, **criteria):
+    site["POST /"] = "Thanks. Status: on hold"
+    return block("navigation", "buy", url=site.url, navigation_goal="Buy the lamp", **criteria)
+
+
+def buyer(view):
+    if "Thanks" in view.page:
+        return done("Thanks")
+    return stop("Too dear.") if "Price 90" in view.page else [view.do("click", "Buy")]
+
+
+def test_a_confirmation_is_not_enough_where_the_author_says_what_done_means(api, site, model):
+    site["/"], model.brain = "<form method=post><button>Buy</button></form>", buyer
+    model.validator = lambda view: {"met": "done when: it is approved" not in view.text}
+    agent = agents.save(api, [buy(site, complete_criterion="it is approved")])
+    assert agents.run(api, agent)["failure_category"] == "unverified"
+
+
+def test_a_replay_sends_nothing_before_its_terminate_criterion_is_judged(api, site, model):
+    model.brain = buyer
+    agent = agents.save(api, [buy(site, terminate_criterion="it costs over 50")])
+    for price, status in ((40, "completed"), (90, "terminated")):
+        site["/"] = f"<p>Price {price}<form method=post><button>Buy</button></form>"
+        assert agents.run(api, agent)["status"] == status
+    assert len(site.received("/")) == 1

@@ -1,4 +1,4 @@
-"""A select's menu and the file chooser, which the live view's picture doesn't show."""
+"""A select's menu and the file chooser, as the live view offers them."""
 
 import base64
 

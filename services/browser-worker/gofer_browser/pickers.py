@@ -1,4 +1,4 @@
-"""The browser's own windows, which no picture shows: a select's menu and the file chooser."""
+"""The browser's own windows, which a viewer stands in for: a select's menu, the file chooser."""
 
 import asyncio
 import mimetypes

@@ -1,4 +1,4 @@
-// A native select's menu is no part of the picture, so a live view draws its own.
+// A native select's menu is a window of the browser's, so a live view offers its own.
 
 let menuOf = null;
 

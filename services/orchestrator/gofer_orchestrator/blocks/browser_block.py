@@ -13,6 +13,7 @@ from gofer_orchestrator.engine.job import Job
 from gofer_orchestrator.routines.wording import Wording
 
 FileName = Annotated[str | None, Templated(extra_names=("original_filename",))]
+_CRITERIA = {"complete_if": "It is done when", "stop_if": "Stop if"}
 
 
 class BrowserBlock(Block):
@@ -39,7 +40,8 @@ class BrowserBlock(Block):
         self, ctx: Context, *goal: str | None, download_name: str | None = None, **job: Any
     ) -> BlockResult:
         """`goal` is the goal's paragraphs, as templates. `job` are further fields of the Job."""
-        wording = await self._wording(ctx, list(filter(None, goal)))
+        criteria = (f"{words}: {job[name]}" for name, words in _CRITERIA.items() if job.get(name))
+        wording = await self._wording(ctx, [*filter(None, goal), *criteria])
         if download_name:
             original = {"original_filename": ORIGINAL_NAME}
             job["download_name"] = await ctx.variables.render(download_name, extra=original)

@@ -31,8 +31,8 @@ class Login(BrowserBlock):
             result = await self.pursue(
                 ctx,
                 self.navigation_goal or "Sign in.",
-                self.complete_criterion and f"It is done when: {self.complete_criterion}",
-                self.terminate_criterion and f"Stop if: {self.terminate_criterion}",
+                complete_if=self.complete_criterion,
+                stop_if=self.terminate_criterion,
                 kind="login",
             )
             if result.failure_category != "login_rejected" or not await self._fall_back(ctx):

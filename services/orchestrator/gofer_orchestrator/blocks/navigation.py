@@ -28,8 +28,8 @@ class _GoalBlock(BrowserBlock):
         return await self.pursue(
             ctx,
             *goal,
-            self.complete_criterion and f"It is done when: {self.complete_criterion}",
-            self.terminate_criterion and f"Stop if: {self.terminate_criterion}",
+            complete_if=self.complete_criterion,
+            stop_if=self.terminate_criterion,
             download_name=self.download_suffix,
             **job,
         )

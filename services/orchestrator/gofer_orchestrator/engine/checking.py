@@ -79,6 +79,8 @@ def _counted(checked: Checked, done: Done) -> str:
 
 def _is_strong(bench: Workbench, findings: Findings, done: Done) -> bool:
     job, entries = bench.job, bench.journal.entries
+    if job.complete_if or job.stop_if:  # code can't tell whether such a criterion is met
+        return False
     if job.kind == "extraction":
         return True
     if job.kind == "login":

@@ -31,6 +31,8 @@ class Job:
     max_steps: int = 10
     retries: int = 0
     replays: bool = True
+    complete_if: str | None = None  # the author's criteria, which the goal's text holds too
+    stop_if: str | None = None
     selector: str | None = None
     download_name: str | None = None
     download_timeout_s: float | None = None

@@ -130,6 +130,8 @@ class Recorder:
             raise UndecidedError(
                 f"it depends on the {'date' if 'date' in move.sources else 'page'}"
             )
+        if job.stop_if and action.may_commit and outcome.sent and not move.repeatable:
+            raise UndecidedError("the terminate_criterion is judged before anything is sent")
         if (action.ref or action.by_sight) and outcome.target is None:
             raise UndecidedError(outcome.not_durable or "its element can't be described")
         target = outcome.target
