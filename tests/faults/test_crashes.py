@@ -92,6 +92,7 @@ def test_a_filled_form_survives_a_lost_browser_during_an_approval(split, api, de
     assert (runs.wait(api, run_id)["status"], desk.orders) == ("completed", ["a"])
 
 
+@pytest.mark.slow
 def test_the_driver_may_die_with_its_chromium_between_runs(split, api, desk):
     assert runs.wait(api, start_orders(api, desk, ["a"]))["status"] == "completed"
     assert split.replicas["browser-worker"][0].kill_chromium(with_driver=True) == 1
