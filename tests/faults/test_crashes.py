@@ -100,6 +100,18 @@ def test_the_driver_may_die_with_its_chromium_between_runs(split, api, desk):
     assert (result["status"], desk.orders) == ("completed", ["a", "b"]), result["failure_reason"]
 
 
+def test_the_driver_may_die_with_its_chromium_under_a_run(split, api, desk):
+    body = [block("human_interaction", "ask"), desk.order()]
+    each = block("for_loop", "each", loop_variable_reference="['a', 'b']", loop_blocks=body)
+    run_id = agents.start(api, agents.save(api, [desk.enter(), each]))
+    for _ in "ab":
+        pause = open_pause(api, run_id)
+        assert split.replicas["browser-worker"][0].kill_chromium(with_driver=True) == 1
+        answer(api, run_id, pause, "yes")
+    result = runs.wait(api, run_id)
+    assert (result["status"], desk.orders) == ("completed", ["a", "b"]), result["failure_reason"]
+
+
 def test_a_run_outlives_a_kill_of_everything(split, api, desk):
     items = [f"item{n}" for n in range(6)]
     run_id = start_orders(api, desk, items)

@@ -75,7 +75,7 @@ class Chromiums:
         key = (org_id, headed)
         async with self._launching:
             process = self._processes.get(key)
-            if process is None or not process.browser.is_connected():
+            if process is None or not is_connected(process.browser):
                 process = self._processes[key] = _Process(await self._launch(headed))
         process.users += 1
         if process.idle:
@@ -94,7 +94,7 @@ class Chromiums:
             await window.close()
             process.users -= 1
             # Only now, so that warming up doesn't compete with the run.
-            if process.spare is None and not headed and process.browser.is_connected():
+            if process.spare is None and not headed and is_connected(process.browser):
                 process.spare = asyncio.create_task(_new_window(process.browser))
                 process.spare.add_done_callback(lambda task: task.cancelled() or task.exception())
             if not process.users:
@@ -208,6 +208,11 @@ async def _new_window(browser: Browser, timezone: str | None = None) -> Window:
         stack.push_async_callback(close_quietly, context)
         await context.add_init_script(SCRIPT)
         return Window(context, await context.new_page(), proxy, stack.pop_all().aclose)
+
+
+def is_connected(browser: Browser) -> bool:
+    """Playwright hears of a browser's end from its driver, and so not if that has died too."""
+    return browser.is_connected() and not browser._impl_obj._connection._closed_error
 
 
 async def close_quietly(opened: Browser | BrowserContext | Page) -> None:

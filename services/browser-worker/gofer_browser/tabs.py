@@ -14,7 +14,7 @@ from playwright.async_api import CDPSession, Dialog, Download, Frame, Page, Requ
 from playwright.async_api import Error as PlaywrightError
 
 from gofer_browser import runtime
-from gofer_browser.chromium import Window
+from gofer_browser.chromium import Window, is_connected
 from gofer_browser.traffic import Traffic, place_of
 from gofer_common.errors import GoferError, SessionLostError, UnreachableError
 from gofer_common.places import origin
@@ -76,7 +76,7 @@ class Tabs:
 
     def check_alive(self) -> None:
         browser = self._window.context.browser
-        if self._crashed or not (browser and browser.is_connected()):
+        if self._crashed or not (browser and is_connected(browser)):
             raise SessionLostError("The browser crashed.")
 
     async def switch(self, page: Page) -> None:
