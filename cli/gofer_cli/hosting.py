@@ -14,6 +14,7 @@ from concurrent.futures import Future
 from contextlib import AbstractAsyncContextManager
 from typing import TYPE_CHECKING, Any
 
+from gofer_cli import memory
 from gofer_cli.failure import Failure
 from gofer_common.errors import GoferError
 
@@ -35,6 +36,7 @@ LOG_FORMAT = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 
 
 def load(names: Iterable[str]) -> dict[str, Serve]:
+    memory.use_one_heap()
     # Imports make many objects and no garbage, so collecting during them, or later, is wasted.
     gc.disable()
     loaded = {name: importlib.import_module(f"{SERVICES[name]}.service").serve for name in names}
@@ -96,7 +98,9 @@ async def host(
     async def serve() -> None:
         async with services:
             entered.set()
+            trimming = asyncio.create_task(memory.trim_when_idle())
             await stop.wait()
+            trimming.cancel()
 
     for number in stop_signals():
         loop.add_signal_handler(number, on_stop)

@@ -31,8 +31,12 @@ _ADMIT_NEXT = (
 async def advance(db: Database, client: Client, org_id: str) -> None:
     """Start as many queued runs as the organization has places for."""
     standing = await quotas.standing(db, org_id)
-    if not (standing.free_places and standing.used["queued_runs"]):
-        return
+    if standing.free_places and standing.used["queued_runs"]:
+        await admit(db, client, org_id)
+
+
+async def admit(db: Database, client: Client, org_id: str) -> None:
+    """`advance`, for a caller who knows that a run is queued."""
     async with db.transaction() as session:
         await lock(session, f"{org_id}/queue")
         connection = await session.connection()

@@ -24,6 +24,8 @@ class Camera:
         self.run_id = run_id  # of the block that is acting
         self._owner_run_id = run_id
         self._video, self._films = Video(), films
+        if films:
+            self._video.warm_up()
         self._screen = screen
         self._latest: bytes | None = None
         self._unpictured: list[str] = []  # actions that wait for the next frame

@@ -20,6 +20,7 @@ _WATCHED_FRAME_S = 0.03
 _STILL_S = 0.08
 _RESTING_S = 1
 _JPEG = {"format": "jpeg", "quality": 70}
+_SCREENCAST = {**_JPEG, "maxWidth": WIDTH, "maxHeight": HEIGHT, "maxFramesInFlight": 1}
 _CAPTURE_S = 5
 
 Listener = Callable[[bytes], None]
@@ -34,20 +35,31 @@ class Screen:
         self.recorder: Listener | None = None
         self.viewers: set[Listener] = set()
         self._devtools: CDPSession | None = None
+        self._is_casting = False
         self._last_data = ""
         self._shown: bytes | None = None
         self._still: asyncio.TimerHandle | None = None
         self._chores = Chores("A frame was lost")
 
-    async def watch(self, devtools: CDPSession) -> None:
+    async def watch(self, devtools: CDPSession, is_blank: bool) -> None:
+        """A blank tab is filmed from its first page on, or once somebody watches."""
         if self._devtools:
             self._devtools.remove_listener("Page.screencastFrame", self._on_frame)
             with suppress(PlaywrightError):
                 await self._devtools.send("Page.stopScreencast")
         self._devtools = devtools
         devtools.on("Page.screencastFrame", self._on_frame)
-        size = {"maxWidth": WIDTH, "maxHeight": HEIGHT}
-        await devtools.send("Page.startScreencast", {**_JPEG, **size})
+        self._is_casting = False
+        if is_blank and not self.viewers:
+            devtools.once("Page.frameNavigated", lambda _: self._chores.spawn(self._cast()))
+        else:
+            await self._cast()
+
+    async def _cast(self) -> None:
+        if self._devtools and not self._is_casting:
+            self._is_casting = True
+            with suppress(PlaywrightError):  # the tab has closed
+                await self._devtools.send("Page.startScreencast", _SCREENCAST)
 
     async def capture(self) -> bytes | None:
         if not (devtools := self._devtools):
@@ -85,6 +97,7 @@ class Screen:
     def add_viewer(self, viewer: Listener) -> None:
         self.viewers.add(viewer)
         self._shown = None
+        self._chores.spawn(self._cast())
         self.look_again(0)
 
     def look_again(self, after_s: float = _STILL_S) -> None:
@@ -141,7 +154,7 @@ class Screen:
             self.look_again()
 
     async def _acknowledge(self, devtools: CDPSession, frame_id: int) -> None:
-        # Chromium has three frames under way at a time. Taking turns spaces them evenly.
+        # An older Chromium has three frames under way at a time. Taking turns spaces them evenly.
         async with self._acknowledging:
             await asyncio.sleep(_WATCHED_FRAME_S / 3 if self.viewers else FRAME_S)
         with suppress(PlaywrightError):

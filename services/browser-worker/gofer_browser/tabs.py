@@ -32,7 +32,7 @@ class Tabs:
         self,
         window: Window,
         on_download: Callable[[Download], None],
-        on_switch: Callable[[CDPSession], Awaitable[None]],
+        on_switch: Callable[[CDPSession, bool], Awaitable[None]],
     ) -> None:
         self.traffic = Traffic(window.context)
         window.proxy.awaits_answer = self.traffic.awaits_answer
@@ -68,7 +68,7 @@ class Tabs:
         context.on("response", self._on_response)
         context.on("requestfailed", self._on_failure)
         await self._adopt(self.current)
-        await self._on_switch(self._devtools[self.current])
+        await self._on_switch(self._devtools[self.current], self.current.url == "about:blank")
 
     @property
     def pages(self) -> list[Page]:
@@ -83,7 +83,7 @@ class Tabs:
         self.current = page
         self.navigations += 1
         await page.bring_to_front()
-        await self._on_switch(self._devtools[page])
+        await self._on_switch(self._devtools[page], False)
 
     def begin_action(self) -> None:
         self.traffic.answers.clear()

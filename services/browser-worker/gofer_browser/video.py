@@ -37,6 +37,10 @@ class Video:
         self._started: float | None = None
         self._last_ms = -1
 
+    def warm_up(self) -> None:
+        """Opening the encoder takes as long as a frame, and the page isn't loading yet."""
+        self._thread.submit(self._stream.codec_context.open)
+
     async def add(self, jpeg: bytes, at: float) -> None:
         await asyncio.wrap_future(self._thread.submit(self._encode, jpeg, at))
 

@@ -40,5 +40,5 @@ async def queue(context: Context, run: Run) -> RunView:
 
 async def start(context: Context, run: Run) -> RunView:
     """For a run whose row is written."""
-    await queueing.advance(context.platform.db, context.temporal, run.org_id)
+    await queueing.admit(context.platform.db, context.temporal, run.org_id)
     return run_view.render(context.platform.settings, run)

@@ -3,7 +3,7 @@
 // Refs belong to one document: after a navigation they must not match the new page's.
 const documentId = Math.random().toString(36).slice(2);
 
-function snapshot(page = buildTree()) {
+function snapshot(page) {
   const shouted = announcements.filter(({ error }) => error).map(({ text }) => text);
   const blanks = page.controls.filter(
     (control) => isField(control) && control.el.form?.getAttribute("method")?.toLowerCase() === "post" && !valueOf(control.el),
@@ -75,19 +75,16 @@ function whichOne(page, control) {
   return text ? ` of "${clip(text, 60)}"` : "";
 }
 
-let aimedIn = null;
-
 // The page as it is just before an action, whose aiming has walked it a moment ago.
 function snapshotBefore() {
-  const { page, at, time } = aimedIn ?? {};
-  [aimedIn, announcements] = [null, []];
-  return snapshot(at === mutations && performance.now() - time < 50 ? page : buildTree());
+  announcements = [];
+  return snapshot(recentTree());
 }
 
 // Chooses the element for the input that follows, and says what it is.
 function aim({ ref, seenIn, target, goal, byRule, aside, mayCommit, at }) {
-  const page = buildTree();
-  aimedIn = { page, at: mutations, time: performance.now() };
+  // No input has come since a snapshot, where it has since the last aim.
+  const page = remembered(lastWalk?.isSnapshot ? recentTree() : buildTree());
   const { control, ...failure } = target ? byTarget(page, target) : ref ? byRef(page, ref, seenIn) : at ? byPoint(page, at) : byFocus(page);
   if (failure.problem) return failure;
   beginAction();
@@ -129,7 +126,7 @@ Object.defineProperty(window, "__gofer", {
     revertedField, selectNative, scrollAround, sliderState,
     beginPopup, aimAtOpener, aimAtOption, scrollToOption, aimAtRemover, dropdownState,
     dateField, aimAtPart, partOption, partValues, aimInCalendar, shownDate,
-    snapshot: (isBefore) => (isBefore ? snapshotBefore() : snapshot()),
+    snapshot: (isBefore) => (isBefore ? snapshotBefore() : snapshot(remembered(buildTree(), true))),
     aimAtElement: (el) => ((aimed = { el, role: roleOf(el), name: fieldName(el, "textbox") }), { element: `${aimed.role} "${aimed.name}"`, concealed: isConcealed(el) }),
     optionLabels: () => (aimed.el.options ? [...aimed.el.options].map(({ label }) => tidy(label)) : offered().map(optionLabel)),
     aimedBox, chooseDestination, dropPoint, dropCorrection, landing, placeInList,

@@ -53,7 +53,7 @@ function toLines(page) {
         const kind = isRow(kid) || kid.el.localName === "li" ? "item" : kid.el.localName + (kid.el.classList[0] ?? "");
         kinds.set(kind, kinds.get(kind) ?? []).get(kind).push([start, lines.length]);
       } else if (mute) continue;
-      else if (node.keepsLines && !inRow) kid.split("\n").forEach((text, index) => (index && endLine(), line.push(text)));
+      else if (!inRow && kid.includes("\n") && keepsLines(node)) kid.split("\n").forEach((text, index) => (index && endLine(), line.push(text)));
       else line.push(kid);
     }
     for (const items of kinds?.values() ?? []) if (items.length > FOLD_ABOVE) lists.push(items);

@@ -2,8 +2,10 @@
 //
 // A node is a string, or {el, kids, block}; a control also has `role` and `name`.
 
+const { ELEMENT_NODE, TEXT_NODE } = Node;
 const SKIPPED = new Set(["script", "style", "template", "noscript", "head", "datalist", "option", "title", "desc", "defs"]);
 const WHOLE = new Set(["option", "radio", "checkbox", "switch", "menuitem"]); // their parts are no controls
+const TABLE_ROLES = new Set(["grid", "table", "treegrid"]);
 const PICTURES = new Set(["embed", "object"]);
 
 function childrenOf(el) {
@@ -37,6 +39,8 @@ const standsBehindAnother = (el) =>
   el.localName === "input" &&
   (el.type === "file" || (TOGGLES.has(el.type) && [...el.labels].some((label) => label.checkVisibility())));
 
+const keepsLines = ({ el }) => getComputedStyle(el).whiteSpaceCollapse !== "collapse";
+
 function textOf(node) {
   if (typeof node === "string") return node;
   node.text ??= node.kids.map(textOf).join("");
@@ -59,8 +63,9 @@ function buildTree() {
     const node = { el, parent, kids: [], block: tag === "br" || !(display.startsWith("inline") || display === "contents") };
     page.nodes.set(el, node);
     const role = shown || standsIn ? (roleOf(el) ?? drawnRole(el, around)) : null;
-    const pointer = style.cursor === "pointer";
-    const grabs = DRAG_CURSOR.test(style.cursor);
+    const cursor = style.cursor; // each read of a style is worked out anew
+    const pointer = cursor === "pointer";
+    const grabs = cursor !== "auto" && DRAG_CURSOR.test(cursor);
     const drawing = role === "drawing" ? { listsShapes: listsShapes(el), box: el.getBoundingClientRect() } : around.drawing;
     const faded = around.faded || (style.opacity === "0" && !el.getAnimations().length);
     const firstControl = page.controls.length;
@@ -75,18 +80,20 @@ function buildTree() {
       node.note = `(${tag})`;
     } else if (tag === "img") node.kids = shown && el.alt ? [` ${el.alt} `] : [];
     else if (!isNativeField(el) && role !== "textbox") {
-      const legible = shown && !faded && style.fontSize !== "0px";
+      const fontSize = style.fontSize;
+      const legible = shown && !faded && fontSize !== "0px";
+      const inside = { pointer: pointer || WHOLE.has(role), grabs, drawing, faded, fontSize };
       // Raised or smaller digits are cents or a footnote, not more digits of the same number.
-      const setApart = display === "inline" && (style.verticalAlign !== "baseline" || style.fontSize !== around.fontSize);
+      const setApart = display === "inline" && (style.verticalAlign !== "baseline" || fontSize !== around.fontSize);
       const spaced = display === "inline-block" || display === "inline-flex" || setApart;
       if (spaced) node.kids.push(" ");
       for (const child of childrenOf(el)) {
-        if (child.nodeType === Node.TEXT_NODE && legible) node.kids.push(child.data);
-        const kid = child.nodeType === Node.ELEMENT_NODE && visit(child, node, { pointer: pointer || WHOLE.has(role), grabs, drawing, faded, fontSize: style.fontSize });
+        const type = child.nodeType;
+        if (type === TEXT_NODE && legible) node.kids.push(child.data);
+        const kid = type === ELEMENT_NODE && visit(child, node, inside);
         if (kid) node.kids.push(kid);
       }
       if (spaced) node.kids.push(" ");
-      node.keepsLines = style.whiteSpaceCollapse !== "collapse";
     }
 
     node.holdsControls = page.controls.length > firstControl;
@@ -95,7 +102,7 @@ function buildTree() {
     const clickable = !role && shown && isClickable(node, pointer && !around.pointer);
     if (role || draggable || clickable) addControl(page, node, role ?? (draggable ? "draggable" : "clickable"));
     if (colour && !node.role) node.note = `(colour ${colour})`;
-    if (tag === "table" || ["grid", "table", "treegrid"].includes(el.getAttribute("role"))) page.tables.push(node);
+    if (tag === "table" || TABLE_ROLES.has(el.getAttribute("role"))) page.tables.push(node);
     if (shown && !node.role && !node.holdsControls && showsError(el) && !el.closest("td,pre,code")) {
       const text = tidy(textOf(node));
       if (text && text.length <= 300) page.errors.push(text);
@@ -106,6 +113,21 @@ function buildTree() {
   const top = document.body ?? document.documentElement;
   page.root = (top && visit(top, null, {})) || { el: top, kids: [] };
   return page;
+}
+
+let lastWalk = null;
+
+function remembered(page, isSnapshot = false) {
+  lastWalk = { page, isSnapshot, mutations, href: location.href, at: performance.now() };
+  return page;
+}
+
+// The page as it was walked a moment ago, if it hasn't changed. Each walk is handed on once.
+function recentTree() {
+  const last = lastWalk;
+  lastWalk = null;
+  const holds = last?.mutations === mutations && last.href === location.href && performance.now() - last.at < 50;
+  return holds ? last.page : buildTree();
 }
 
 const isDropZone = (node) =>
