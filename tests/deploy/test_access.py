@@ -4,6 +4,9 @@ import asyncio
 import importlib
 import pkgutil
 import re
+import uuid
+from contextlib import suppress
+from itertools import product
 from urllib.parse import urlsplit
 
 import nats
@@ -13,8 +16,9 @@ import yaml
 from gofer_cli.hosting import SERVICES
 from gofer_common import access, contracts
 from gofer_common.bus import Method
+from gofer_common.config_names import PROVIDER_KEYS, SECRET_NAMES
 from gofer_common.contracts import vault
-from gofer_common.errors import RefusedError
+from gofer_common.errors import InvalidError, NotFoundError, RefusedError
 from gofer_common.platform import connect
 from tests.deploy.conftest import DEPLOY, ROOT, make_secrets
 
@@ -55,6 +59,8 @@ def test_the_shipped_nats_users_are_the_tables(stack):
         ("browser-worker", "publish", "gofer.events.o_1.tsk_1"),
         ("llm-gateway", "publish", "gofer.vault.reveal.o_1"),
         ("llm-gateway", "publish", "gofer.vault.proxies.o_1"),
+        ("llm-gateway", "publish", "gofer.vault.config_secret.platform"),
+        ("orchestrator", "publish", "gofer.vault.provider_key.platform"),
         ("llm-gateway", "subscription", "gofer.vault.seal.*"),
         ("llm-gateway", "subscription", "_INBOX.browser-worker.>"),
         ("orchestrator", "publish", "$JS.API.STREAM.DELETE.GOFER_EVENTS"),
@@ -69,11 +75,31 @@ async def test_nats_refuses_what_a_service_has_no_need_of(stack, service, verb, 
     assert f'permissions violation for {verb} to "{subject.lower()}' in str(refusal)
 
 
-async def test_the_way_to_the_proxies_opens_no_other_setting(stack):
+@pytest.mark.parametrize(
+    ("service", "readable"),
+    [
+        ("llm-gateway", {"GOFER_MODEL_API_KEY", *PROVIDER_KEYS.values()}),
+        ("orchestrator", {"GOFER_SMTP_URL", "GOFER_PROXIES", "SERPAPI_API_KEY", "EXA_API_KEY"}),
+        ("browser-worker", {"GOFER_PROXIES"}),
+        ("api", {"GOFER_PROXIES"}),
+    ],
+)
+async def test_a_service_can_read_only_the_settings_that_it_uses(stack, service, readable):
+    granted = access.ACCESS[service].calls["vault"].split()
+    ways = [m for m in vars(vault).values() if isinstance(m, Method) and m.name in granted]
+    ways = [way for way in ways if way.request is vault.ConfigSecret]
+    digest, read = uuid.uuid4().hex, set()
     async with connect(stack.settings, "test") as platform:
-        request = vault.ConfigSecret(org_id=vault.PLATFORM, name="saved/OPENAI_API_KEY/abc")
-        with pytest.raises(RefusedError, match="Only GOFER_PROXIES"):
-            await platform.bus.call(vault.PROXIES, request)
+        for name in SECRET_NAMES:
+            ref = {"org_id": vault.PLATFORM, "name": f"saved/{name}/{digest}"}
+            seal = vault.Seal(**ref, kind="config", fields={"value": name})
+            await platform.bus.call(vault.SEAL, seal)
+            roundabout = f"saved/{min(readable)}/../{name}/{digest}"
+            for way, asked in product(ways, (ref, ref | {"name": roundabout})):
+                with suppress(RefusedError, NotFoundError, InvalidError):
+                    read.add((await platform.bus.call(way, vault.ConfigSecret(**asked))).value)
+            await platform.bus.call(vault.FORGET, vault.SecretRef(**ref, kind="config"))
+    assert read == readable
 
 
 def test_a_service_drops_the_secrets_of_others(stack):

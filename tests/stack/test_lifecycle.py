@@ -63,7 +63,7 @@ class Keepsakes:
     async def _check(self):
         async with connect(self.stack.settings, "test") as platform:
             request = vault.ConfigSecret(org_id=vault.PLATFORM, name=self.secret.name)
-            assert (await platform.bus.call(vault.CONFIG_SECRET, request)).value == MODEL_KEY
+            assert (await platform.bus.call(vault.PROVIDER_KEY, request)).value == MODEL_KEY
             assert await platform.store.read(self.file.key) == FILE
             jetstream = platform.bus.connection.jetstream()
             told = await jetstream.get_last_msg(events.STREAM, events.subject("o_1", "r_1"))

@@ -103,7 +103,7 @@ async def test_a_key_signs_for_its_organization_until_it_is_forgotten(platform):
 @pytest.mark.parametrize("name", ["", "../credential/cred_1", "a//b", "a?version=1", "a%2fb"])
 async def test_a_name_is_never_read_as_a_path(platform, name):
     with pytest.raises(InvalidError, match="not the name of a secret"):
-        await platform.bus.call(vault.CONFIG_SECRET, vault.ConfigSecret(org_id="o_1", name=name))
+        await platform.bus.call(vault.MODEL_KEY, vault.ConfigSecret(org_id="o_1", name=name))
 
 
 async def failure_with(stack, **changes):

@@ -43,7 +43,7 @@ ACCESS = {
         secrets=(*_ALWAYS, "vault_token", "vault_role_id", "vault_secret_id"),
     ),
     "llm-gateway": Access(
-        serves="llm", calls={"vault": "config_secret model_key"}, hears=(CONFIG_UPDATED,)
+        serves="llm", calls={"vault": "provider_key model_key"}, hears=(CONFIG_UPDATED,)
     ),
     "browser-worker": Access(
         serves="browser",

@@ -48,8 +48,7 @@ async def shown(db: Database) -> list[Shown]:
 async def secret(platform: Platform, row: ConfigValue) -> str:
     """The secret that `row` holds the digest of."""
     request = vault.ConfigSecret(org_id=vault.PLATFORM, name=_sealed_as(row))
-    method = vault.PROXIES if row.name == "GOFER_PROXIES" else vault.CONFIG_SECRET
-    return (await platform.bus.call(method, request)).value
+    return (await platform.bus.call(vault.READ_BY[row.name], request)).value
 
 
 async def load_environment(platform: Platform) -> None:

@@ -14,9 +14,10 @@ PROVIDER_KEYS = {
     "groq": "GROQ_API_KEY",
 }
 
-KEY_NAMES = ("GOFER_MODEL_API_KEY", *PROVIDER_KEYS.values(), "SERPAPI_API_KEY", "EXA_API_KEY")
+MODEL_KEY_NAMES = ("GOFER_MODEL_API_KEY", *PROVIDER_KEYS.values())
+SEARCH_KEY_NAMES = ("SERPAPI_API_KEY", "EXA_API_KEY")
 # The whole of an address is the secret, so that its password goes to no other host.
-SECRET_NAMES = (*KEY_NAMES, "GOFER_SMTP_URL", "GOFER_PROXIES")
+SECRET_NAMES = (*MODEL_KEY_NAMES, *SEARCH_KEY_NAMES, "GOFER_SMTP_URL", "GOFER_PROXIES")
 # Each replaces the usual address of a hosted service.
 URL_NAMES = ("GOFER_GOOGLE_URL", "GOFER_SERPAPI_URL", "GOFER_EXA_URL")
 NAMES = (

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError, model_validator
 
 from gofer_common import mail_addresses, mail_servers
-from gofer_common.config_names import KEY_NAMES, NAMES, SECRET_NAMES, URL_NAMES
+from gofer_common.config_names import MODEL_KEY_NAMES, NAMES, SECRET_NAMES, URL_NAMES
 from gofer_common.errors import InvalidError
 from gofer_common.places import origin
 
@@ -34,8 +34,8 @@ def _base_url(text: str) -> str:
 
 
 def _key_name(text: str) -> str:
-    if text not in KEY_NAMES:
-        raise ValueError(f"must be the name of a key setting ({', '.join(KEY_NAMES)})")
+    if text not in MODEL_KEY_NAMES:
+        raise ValueError(f"must be the name of a key setting ({', '.join(MODEL_KEY_NAMES)})")
     return text
 
 

@@ -12,7 +12,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlmodel import col
 
 from gofer_common import config
-from gofer_common.config_names import KEY_NAMES
+from gofer_common.config_names import MODEL_KEY_NAMES
 from gofer_common.contracts.llm import Completion, Prompt, RouteInfo, RouteQuery, Spending
 from gofer_common.errors import (
     BudgetError,
@@ -143,7 +143,7 @@ class Gateway:
 
     async def _open_keys(self, rows: Mapping[str, ConfigValue]) -> dict[str, str]:
         """All at the start, so that a key changed during the call can't reach the old address."""
-        sealed = [rows[name] for name in KEY_NAMES if name in rows]
+        sealed = [rows[name] for name in MODEL_KEY_NAMES if name in rows]
         self._keys = {
             row.value: self._keys.get(row.value) or await config.secret(self._platform, row)
             for row in sealed

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 
 from sqlmodel import col, select
 
@@ -53,15 +54,12 @@ class Keeper:
         ref = vault.SecretRef(org_id=request.org_id, kind="model", name=request.name)
         return vault.Secret(value=await self.safe.read(ref, "value"))
 
-    async def config_secret(self, request: vault.ConfigSecret) -> vault.Secret:
+    async def setting(self, method: object, request: vault.ConfigSecret) -> vault.Secret:
+        name = "".join(request.name.split("/")[1:2])
+        if vault.READ_BY.get(name) is not method:
+            raise RefusedError(f"The setting {name} can't be read this way.")
         ref = vault.SecretRef(org_id=request.org_id, kind="config", name=request.name)
         return vault.Secret(value=await self.safe.read(ref, "value"))
-
-    async def proxies(self, request: vault.ConfigSecret) -> vault.Secret:
-        """For services that have no business with the models' keys."""
-        if request.name.split("/")[1:2] != ["GOFER_PROXIES"]:
-            raise RefusedError("Only GOFER_PROXIES can be read this way.")
-        return await self.config_secret(request)
 
     async def data_key(self, request: Request) -> vault.Secret:
         ref = vault.SecretRef(org_id=request.org_id, kind="data_key", name="browser")
@@ -94,8 +92,7 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.PUSH_CODE, revealer.push),
             await bus.serve(vault.PASSKEY, passkeys.hand_out),
             await bus.serve(vault.ENROLL, passkeys.enroll),
-            await bus.serve(vault.CONFIG_SECRET, keeper.config_secret),
-            await bus.serve(vault.PROXIES, keeper.proxies),
+            *[await bus.serve(way, partial(keeper.setting, way)) for way in {*vault.READ_BY.values()}],
             await bus.serve(vault.DATA_KEY, keeper.data_key),
             await bus.serve(outside.LOCATE, items.locate),
             await bus.serve(vault.SIGN, signer.sign),

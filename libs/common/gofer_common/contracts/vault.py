@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from gofer_common.bus import Message, Method, Request
+from gofer_common.config_names import MODEL_KEY_NAMES, SEARCH_KEY_NAMES
 
 PLATFORM = "platform"  # the `org_id` of the operator's own secrets
 
@@ -146,8 +147,15 @@ PUSH_CODE = Method("vault", "push_code", PushCode, PushedCode)
 PASSKEY = Method("vault", "passkey", OfCredential, HeldPasskey, timeout_s=60)
 ENROLL = Method("vault", "enroll", Enroll, Message)
 MODEL_KEY = Method("vault", "model_key", ConfigSecret, Secret)  # of an organization's own model
+PROVIDER_KEY = Method("vault", "provider_key", ConfigSecret, Secret)
 CONFIG_SECRET = Method("vault", "config_secret", ConfigSecret, Secret)
-PROXIES = Method("vault", "proxies", ConfigSecret, Secret)  # that setting, and no other
+PROXIES = Method("vault", "proxies", ConfigSecret, Secret)
+# The one method that gives each secret setting, since NATS admits a service by method.
+READ_BY = {
+    **dict.fromkeys(MODEL_KEY_NAMES, PROVIDER_KEY),
+    **dict.fromkeys((*SEARCH_KEY_NAMES, "GOFER_SMTP_URL"), CONFIG_SECRET),
+    "GOFER_PROXIES": PROXIES,
+}
 SIGN = Method("vault", "sign", Sign, Signature, timeout_s=30)
 WEBHOOK_SECRET = Method("vault", "webhook_secret", Request, WebhookSecret)
 ROTATE_WEBHOOK_SECRET = Method("vault", "rotate_webhook_secret", RotateWebhookSecret, WebhookSecret)
