@@ -98,10 +98,11 @@ def agent_for(url: str, workload: Workload) -> dict[str, Any]:
 
 
 @contextmanager
-def running(args: argparse.Namespace, model_url: str) -> Iterator[Driver]:
+def running(args: argparse.Namespace, model_url: str, **env: str) -> Iterator[Driver]:
     """A started stack in a scratch directory, for the benchmarks of Gofer alone."""
     with tempfile.TemporaryDirectory() as scratch:
         driver = Driver(Context(Path(scratch), Path(args.chromium), model_url, args.timeout))
+        driver.peer.env |= env
         try:
             driver.start()
             yield driver
