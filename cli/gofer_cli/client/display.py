@@ -1,13 +1,13 @@
 """Printing text that came from a page, which must stay text: no markup, no terminal escapes."""
 
-import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import to_json
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -33,11 +33,7 @@ def line(text: str, style: str = "") -> Text:
 
 
 def as_json(value: object) -> str:
-    return printable(json.dumps(value, indent=2, ensure_ascii=False, default=_dumped))
-
-
-def _dumped(record: BaseModel) -> dict[str, Any]:
-    return record.model_dump(mode="json")
+    return printable(to_json(value, indent=2).decode())
 
 
 def counted(number: int, noun: str) -> str:

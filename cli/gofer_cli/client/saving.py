@@ -1,6 +1,5 @@
 """Saving a run's output, downloads and recording, never over an existing file."""
 
-import json
 import os
 import re
 from collections.abc import Callable
@@ -9,6 +8,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import IO
+
+from pydantic_core import to_json
 
 from gofer import Gofer, Run
 from gofer_cli.failure import Failure, Invalid
@@ -37,8 +38,8 @@ def save(client: Gofer, run: Run, folder: Path) -> Saved:
     saved = Saved()
     try:
         if run.status == "completed" or run.output is not None:
-            text = json.dumps(run.output, indent=2, ensure_ascii=False) + "\n"
-            saved.output = _write(folder, "output.json", lambda file: file.write(text.encode()))
+            text = to_json(run.output, indent=2) + b"\n"
+            saved.output = _write(folder, "output.json", lambda file: file.write(text))
         for artifact in client.artifacts(run.run_id, "download", "recording"):
             path = _write(folder, artifact.filename, partial(client.download, artifact.artifact_id))
             is_download = artifact.artifact_type == "download"

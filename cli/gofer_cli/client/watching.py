@@ -154,7 +154,7 @@ def report_json(run: Run, saved: Saved) -> None:
         )
 
     where = {name: paths(value) for name, value in asdict(saved).items()}
-    print(as_json(run.model_dump(mode="json") | {"saved": where}))
+    print(as_json(dict(run) | {"saved": where}))
 
 
 def require_completed(run: Run) -> None:
