@@ -17,6 +17,7 @@ from gofer_orchestrator.program import Program
 from tests.support.agents import block, parameter
 
 ROOT = Path(__file__).parents[2]
+TRIGGER = {"workflow_permanent_id": "wpid_1"}
 
 
 def agent(*blocks, parameters=(), definition=None, **fields):
@@ -138,6 +139,26 @@ def test_json_has_lines_too():
 
 def nested(depth):
     return each(f"l{depth}", nested(depth - 1)) if depth else ask("a")
+
+
+@pytest.mark.parametrize(
+    ("earlier", "fields", "opens"),
+    [
+        ("file_url_parser", {"file_url": "https://a.test/a.csv"}, False),
+        ("pdf_parser", {"file_url": "https://a.test/a.pdf"}, False),
+        ("pdf_fill", {"file_url": "https://a.test/a.pdf", "prompt": "Ada"}, False),
+        ("split_pdf", {"file_url": "https://a.test/a.pdf", "prompt": "By firm"}, False),
+        ("workflow_trigger", TRIGGER, False),
+        ("workflow_trigger", TRIGGER | {"use_parent_browser_session": True}, True),
+        ("goto_url", {"url": "https://a.test"}, True),
+        ("navigation", {"url": "https://a.test", "navigation_goal": "Look"}, True),
+        ("code", {"code": "await page.goto('https://a.test')"}, True),
+    ],
+)
+def test_a_validation_needs_a_block_that_can_open_its_page(earlier, fields, opens):
+    blocks = block(earlier, "a", **fields), block("validation", "b", complete_criterion="x")
+    faults = said(check(agent(*blocks)).faults)
+    assert ["first browser block" in fault for fault in faults] == ([] if opens else [True])
 
 
 def context(key, source):

@@ -72,6 +72,11 @@ class Block(BaseModel, use_attribute_docstrings=True, protected_namespaces=()):
         return False
 
     @property
+    def may_open_page(self) -> bool:
+        """Whether it can leave a page open where there was none."""
+        return False
+
+    @property
     def children(self) -> list["Block"]:
         """The blocks inside a loop."""
         return []

@@ -36,6 +36,10 @@ class BrowserBlock(Block):
     disable_cache: bool = False
     """Always ask the model, instead of replaying a routine."""
 
+    @property
+    def may_open_page(self) -> bool:
+        return True
+
     async def pursue(
         self, ctx: Context, *goal: str | None, download_name: str | None = None, **job: Any
     ) -> BlockResult:

@@ -54,6 +54,10 @@ class Code(Block):
                     raise ValueError(f"code is not a template: use {found[1]} as a Python variable")
         return code
 
+    @property
+    def may_open_page(self) -> bool:
+        return True
+
     async def run(self, ctx: Context) -> BlockResult:
         named = [node for node in ast.walk(ast.parse(self.code)) if isinstance(node, ast.Name)]
         used = {node.id for node in named}

@@ -18,6 +18,10 @@ class GotoUrl(Block):
     url: Text = Field(min_length=1)
     """The address."""
 
+    @property
+    def may_open_page(self) -> bool:
+        return True
+
     async def run(self, ctx: Context) -> BlockResult:
         url = await ctx.variables.render_url(self.url)
         session = await ctx.browser(needs_page=False)

@@ -36,6 +36,10 @@ class WorkflowTrigger(Block):
             raise ValueError("use_parent_browser_session needs wait_for_completion")
         return self
 
+    @property
+    def may_open_page(self) -> bool:
+        return self.use_parent_browser_session
+
     async def run(self, ctx: Context) -> BlockResult:
         child = await self._child(ctx)
         output: dict[str, Any] = {

@@ -31,13 +31,6 @@ MAX_PARAMETERS = 500
 
 _DEFINITION = "workflow_definition"
 _WRAP_IT = "Wrap it: `title: …`, then `workflow_definition:` with `parameters: []` and `blocks:`."
-_PAGELESS = (
-    *("file_upload", "upload_to_s3", "download_to_s3", "web_search"),
-    *("google_sheets_read", "google_sheets_write"),
-    *("text_prompt", "http_request", "wait", "terminate", "conditional", "for_loop", "while_loop"),
-    *("human_interaction", "validation"),
-    *("send_email", "email_inbox", "data_export"),
-)
 
 
 @dataclass
@@ -141,7 +134,8 @@ def _examine_agent(document: dict[str, Any], examined: Examined) -> None:
 
 def _check_page(node: Node, scope: Scope, report: Report) -> None:
     needs_page = isinstance(node.block, Validation) and not node.block.without_page_information
-    if needs_page and all(each.block_type in _PAGELESS for each in scope.earlier):
+    # A block with a fault of its own may be the one that is meant to open it.
+    if needs_page and all(each.block and not each.block.may_open_page for each in scope.earlier):
         report.fault(
             node.path,
             "A validation can't be the first browser block: no page is open yet.",
