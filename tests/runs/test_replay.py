@@ -71,6 +71,26 @@ def test_a_form_replays_with_no_model_and_fresh_evidence(learn, model, form):
     assert again(disable_cache=True)["failure_reason"] == "The model was asked."
 
 
+def test_a_replay_leaves_a_control_that_has_become_a_captcha(learn, site):
+    def show(kind):
+        site["/"] = f"""<form method=post action=/in><div class={kind}><label><input type=checkbox
+            name=ok onclick="fetch('/touched')">Go on</label></div><button>Enter</button></form>"""
+
+    def enter(view):
+        if "Welcome" in view.page:
+            return done("Welcome")
+        return [view.do("check", "Go on"), view.do("click", "Enter")]
+
+    site["POST /in"] = "Welcome"
+    show("terms")
+    again = learn(enter, "Tick the box, and enter")
+    assert again()["mode"] == "replay"
+    show("captcha")
+    site.requests.clear()
+    assert "doesn't solve CAPTCHAs" in again(ai_fallback=False)["failure_reason"]
+    assert [request.path for request in site.requests] == ["/"]
+
+
 def test_a_routine_belongs_to_its_organization(learn, stack, site, form):
     learn(form.brain, form.goal)
     with stack.client(stack.new_org()) as other:
