@@ -6,6 +6,7 @@ import pytest
 
 from gofer_common.contracts.llm import RouteQuery
 from gofer_common.errors import ModelError
+from gofer_common.http_headers import seconds_to_wait
 from gofer_llm import retries
 from tests.llm.provider import Fail, Hang, Raw, Say
 
@@ -46,7 +47,7 @@ def fallback(provider, name="spare"):
     ],
 )
 def test_retry_after_is_seconds_or_a_date(header, seconds):
-    assert retries.seconds_to_wait(header, datetime(2030, 1, 1, tzinfo=UTC)) == seconds
+    assert seconds_to_wait(header, datetime(2030, 1, 1, tzinfo=UTC)) == seconds
 
 
 async def test_a_passing_failure_is_retried_after_the_wait_that_it_asks_for(rig, model, pauses):

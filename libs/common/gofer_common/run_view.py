@@ -285,7 +285,6 @@ async def _results_and_steps(db: Database, run: Run) -> tuple[list[dict[str, Any
     inherited = (col(BlockRun.kept) & (col(BlockRun.created_at) < run.created_at)).label(
         "inherited"
     )
-    # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
     has_news = cast(BlockRun.result, Text).regexp_match('"(mode|steps|evidence)"')
     found = await db.execute(
         select(col(BlockRun.result), journaled.c.steps, col(BlockRun.superseded), inherited)

@@ -4,11 +4,9 @@ import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 
 from gofer_common.errors import ModelError
+from gofer_common.http_headers import seconds_to_wait
 from gofer_common.tables import now
 from gofer_llm.calls import Answer, AttemptError
 from gofer_llm.routes import Target
@@ -55,14 +53,3 @@ async def _persist(target: Target, attempt: Attempt, max_pause_s: float) -> Answ
                 raise AttemptError(f"{error} It asks for a wait of {pause_s:,.0f} s.") from None
         await asyncio.sleep(pause_s)
     return await attempt(target)
-
-
-def seconds_to_wait(retry_after: str, moment: datetime) -> float | None:
-    """Reads `Retry-After`, which holds seconds or an HTTP date. None if it holds neither."""
-    with suppress(ValueError):
-        seconds = float(retry_after)
-        return seconds if seconds >= 0 else None
-    with suppress(ValueError, OverflowError):
-        date = parsedate_to_datetime(retry_after)
-        return max(0, (date.replace(tzinfo=date.tzinfo or UTC) - moment).total_seconds())
-    return None

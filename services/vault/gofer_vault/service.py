@@ -92,7 +92,10 @@ async def serve(platform: Platform) -> AsyncIterator[None]:
             await bus.serve(vault.PUSH_CODE, revealer.push),
             await bus.serve(vault.PASSKEY, passkeys.hand_out),
             await bus.serve(vault.ENROLL, passkeys.enroll),
-            *[await bus.serve(way, partial(keeper.setting, way)) for way in {*vault.READ_BY.values()}],
+            *[
+                await bus.serve(way, partial(keeper.setting, way))
+                for way in {*vault.READ_BY.values()}
+            ],
             await bus.serve(vault.DATA_KEY, keeper.data_key),
             await bus.serve(outside.LOCATE, items.locate),
             await bus.serve(vault.SIGN, signer.sign),

@@ -245,6 +245,18 @@ class Agent(BrowserOptions):
     browser_profile_key: str | None = None  # a template; each key has its own profile and session
     ask_person: AskPerson | None = None
 
+    def written(self) -> dict[str, Any]:
+        """As a person would write it: no setting that is at its default, and the blocks last."""
+        document = self.model_dump(mode="json", exclude_defaults=True)
+        definition = document["workflow_definition"] = document.pop("workflow_definition")
+        definition["parameters"] = [
+            {"parameter_type": each.parameter_type}
+            | each.model_dump(mode="json", exclude_defaults=True)
+            for each in self.workflow_definition.parameters
+        ]
+        definition["blocks"] = definition.pop("blocks")
+        return document
+
 
 class Trial(BaseModel):
     """A run of some top-level blocks of an agent that may not be saved."""

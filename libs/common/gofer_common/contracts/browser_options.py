@@ -6,9 +6,9 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints
 
+from gofer_common.http_headers import HEADER_NAME
 from gofer_common.places import origin
 
-_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]{1,200}", re.ASCII)
 _VALUE = re.compile(r"[\t -~]{0,8000}")
 _NOT_SETTABLE = ("host", "content-length", "connection", "transfer-encoding", "upgrade", "te")
 
@@ -17,7 +17,7 @@ _Word = Annotated[str, StringConstraints(max_length=100)]
 
 def _headers(headers: dict[str, str]) -> dict[str, str]:
     for name, value in headers.items():
-        if not _NAME.fullmatch(name):
+        if not HEADER_NAME.fullmatch(name):
             raise ValueError("a header's name is one word, such as Authorization")
         if name.lower() in _NOT_SETTABLE or name.lower().startswith("proxy-"):
             raise ValueError(f"the browser sets the header {name} itself")

@@ -94,7 +94,7 @@ class AsyncAgents(AsyncResource):
 
     async def tag(self, agent_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
         """Each is `label` or `key:value`."""
-        body = {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
+        body = _tag_changes(add, remove)
         await self._transport.request("POST", f"{_path(agent_id)}/tags", json=body)
 
     async def tags(self, agent_id: str) -> builtins.list[Tag]:
@@ -176,7 +176,7 @@ class AsyncTags(AsyncResource):
         self, run_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()
     ) -> None:
         """Each is `label` or `key:value`."""
-        body = {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
+        body = _tag_changes(add, remove)
         await self._transport.request("POST", f"/runs/{segment(run_id)}/tags", json=body)
 
     async def untag_run(self, run_id: str, key: str) -> None:
@@ -202,6 +202,10 @@ class AsyncTags(AsyncResource):
 
 def _path(agent_id: str) -> str:
     return f"/agents/{segment(agent_id)}"
+
+
+def _tag_changes(add: Sequence[str], remove: Sequence[str]) -> dict[str, Any]:
+    return {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
 
 
 def _tag(text: str) -> dict[str, str]:

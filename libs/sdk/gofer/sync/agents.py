@@ -89,7 +89,7 @@ class Agents(Resource):
 
     def tag(self, agent_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
         """Each is `label` or `key:value`."""
-        body = {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
+        body = _tag_changes(add, remove)
         self._transport.request("POST", f"{_path(agent_id)}/tags", json=body)
 
     def tags(self, agent_id: str) -> builtins.list[Tag]:
@@ -169,7 +169,7 @@ class Tags(Resource):
 
     def tag_run(self, run_id: str, add: Sequence[str] = (), remove: Sequence[str] = ()) -> None:
         """Each is `label` or `key:value`."""
-        body = {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
+        body = _tag_changes(add, remove)
         self._transport.request("POST", f"/runs/{segment(run_id)}/tags", json=body)
 
     def untag_run(self, run_id: str, key: str) -> None:
@@ -195,6 +195,10 @@ class Tags(Resource):
 
 def _path(agent_id: str) -> str:
     return f"/agents/{segment(agent_id)}"
+
+
+def _tag_changes(add: Sequence[str], remove: Sequence[str]) -> dict[str, Any]:
+    return {"tags": [*map(_tag, add)], "tags_to_delete": [*map(_tag, remove)]}
 
 
 def _tag(text: str) -> dict[str, str]:

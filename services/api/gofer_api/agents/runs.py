@@ -105,7 +105,6 @@ async def _agent_runs(
 ) -> Search:
     search.where(Run.run_type == "workflow_run", col(Run.agent_id).is_not(None))
     if error_code:
-        # Matched as text: PostgreSQL's JSON operators fail on a document that holds a NUL.
         member = json.dumps({"error_code": error_code})[1:-1]
         has_it = cast(Run.errors, Text).contains(member, autoescape=True)
         search.where(text(HAS_ERRORS), has_it)

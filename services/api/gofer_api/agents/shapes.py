@@ -54,14 +54,8 @@ class SavedAgent(AgentView):
 
 def written(row: AgentRow, version: AgentVersion) -> Json:
     """An agent file that saves as this version, without what is only a default."""
-    agent = Agent.model_validate(version.body)
-    document = agent.model_dump(mode="json", exclude_defaults=True)
+    document = Agent.model_validate(version.body).written()
     definition = document.pop("workflow_definition")
-    for parameter, model in zip(
-        definition.get("parameters", []), agent.workflow_definition.parameters, strict=True
-    ):
-        parameter["parameter_type"] = model.parameter_type
-    definition["blocks"] = definition.pop("blocks")  # last, being the longest
     if row.folder_id:
         document["folder_id"] = row.folder_id
     if row.tags:

@@ -9,13 +9,14 @@ from typing import Any
 from urllib.parse import quote, quote_plus
 
 from gofer_api.curl import options, words
+from gofer_api.escaping import as_text, escaped
 from gofer_common.downloads import DOWNLOADS
 from gofer_common.errors import InvalidError
+from gofer_common.http_headers import HEADER_NAME
 from gofer_common.places import origin
 
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS")
 _AS_HEADER = {"user-agent": "User-Agent", "referer": "Referer"}
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 _PASSWORD = re.compile(r"passw(or)?d$", re.I)
 _TEMPLATE_START = re.compile(r"\{(?=[{%#])")
 
@@ -63,7 +64,7 @@ class _Request:
     def _take_header(self, line: str) -> None:
         name, colon, value = line.partition(":")
         name, value = name.strip() if colon else name.removesuffix(";"), value.strip()
-        if not _HEADER_NAME.fullmatch(name):
+        if not HEADER_NAME.fullmatch(name):
             self.warnings.append("A header with no valid name was left out.")
         elif value or not colon:  # to curl, `Name:` is no header and `Name;` an empty one
             if earlier := self.headers.get(name.lower()):
@@ -125,9 +126,9 @@ class _Request:
             "block_type": "http_request",
             "method": method.upper(),
             "url": _TEMPLATE_START.sub(lambda found: quote(found[0]), url),
-            "headers": {name: _as_text(value) for name, value in self.headers.values()},
-            "body": _json_body(body) if is_json else _as_text(body),
-            "files": _as_text_values(self.files),
+            "headers": {name: as_text(value) for name, value in self.headers.values()},
+            "body": _json_body(body) if is_json else as_text(body),
+            "files": {name: as_text(file) for name, file in self.files.items()},
             **self._timeout(),
         }
 
@@ -178,11 +179,11 @@ def _json_body(text: str) -> Any:
         )
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
         if value and isinstance(value, dict | list) and text.count("[") + text.count("{") < 100:
-            return _as_text(value)
+            return as_text(value)
     if not text.lstrip().startswith(("{", "[")) or text in ("{}", "[]"):
-        return _as_text(text)
+        return as_text(text)
     # The block would parse and rewrite text that starts as JSON does.
-    return "{{ '' }}" + _escaped(text)
+    return "{{ '' }}" + escaped(text)
 
 
 def _same_number(written: str) -> Any:
@@ -199,23 +200,3 @@ def _same_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if has_pin or len(members) < len(pairs):
         raise ValueError(members.keys())
     return members
-
-
-def _as_text_values(values: dict[str, str]) -> dict[str, str]:
-    return {name: _as_text(value) for name, value in values.items()}
-
-
-def _as_text(value: Any) -> Any:
-    """So that what was pasted is never run as a template."""
-    if isinstance(value, dict):
-        return {_as_text(key): _as_text(member) for key, member in value.items()}
-    if isinstance(value, list):
-        return [_as_text(member) for member in value]
-    if not (isinstance(value, str) and _TEMPLATE_START.search(value)):
-        return value
-    return _escaped(value)
-
-
-def _escaped(text: str) -> str:
-    escaped = re.sub(r"\{+[{%#]", lambda found: f"{{% raw %}}{found[0]}{{% endraw %}}", text)
-    return escaped.replace("\r", "{{ '\\r' }}")  # Jinja would drop it

@@ -1,13 +1,12 @@
 """`publish_workflow`: a task, saved as an agent that does the same."""
 
-import re
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from typing import Any
 
 from sqlalchemy.exc import IntegrityError
 
 from gofer_api.agents import saving
+from gofer_api.escaping import as_text
 from gofer_api.runs.task_request import TaskRequest
 from gofer_common.contracts.agent import Agent, InputParameter
 from gofer_common.errors import GoferError
@@ -39,18 +38,11 @@ async def _publish(platform: Platform, caller: ApiKey, run: Run, body: TaskReque
         for number, uri in enumerate(body.files, 1)
     ]
     definition.parameters += files
-    definition.blocks = [_literal(block) for block in definition.blocks]
+    definition.blocks = as_text(
+        definition.blocks
+    )  # a task's text is no template, and an agent's is
     definition.blocks[0]["parameter_keys"] = [each.key for each in definition.parameters]
     file = saving.AgentFile(json_definition=agent.model_dump(mode="json"))
     saved = await saving.create_agent(file, caller, platform)
     run.request = run.request | {"published_agent_id": saved.agent_id}
     return saved.agent_id
-
-
-def _literal(value: Any) -> Any:
-    """A task's text is no template, and an agent's is."""
-    if isinstance(value, dict):
-        return {key: _literal(each) for key, each in value.items()}
-    if isinstance(value, list):
-        return list(map(_literal, value))
-    return re.sub(r"\{[{%#]", r"{{ '\g<0>' }}", value) if isinstance(value, str) else value

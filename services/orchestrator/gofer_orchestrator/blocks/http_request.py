@@ -1,4 +1,3 @@
-import re
 from contextlib import ExitStack
 from typing import Annotated, Any, Literal
 
@@ -6,6 +5,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from pydantic_core import to_json
 
 from gofer_common.contracts.agent import BlockResult
+from gofer_common.http_headers import HEADER_NAME
 from gofer_common.places import origin
 from gofer_orchestrator import commits, files, templates, written_urls
 from gofer_orchestrator.blocks.base import Block, Hide, Json, OptionalText, Text, completed
@@ -19,7 +19,6 @@ Method = Annotated[
     BeforeValidator(lambda given: given.upper() if isinstance(given, str) else given),
 ]
 
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 _MOST_ECHOED_BYTES = 1024**2
 
 
@@ -54,7 +53,7 @@ class HttpRequest(Block):
     @field_validator("headers")
     @classmethod
     def _named_well(cls, headers: dict[str, str]) -> dict[str, str]:
-        if not all(map(_HEADER_NAME.fullmatch, headers)):
+        if not all(map(HEADER_NAME.fullmatch, headers)):
             raise ValueError("a header's name is one word, with no space, colon or template")
         return headers
 

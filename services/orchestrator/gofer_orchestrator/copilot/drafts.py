@@ -37,16 +37,10 @@ class Edit(BaseModel, extra="forbid"):
 
 
 def written(agent: Agent) -> Draft:
-    """Without what is at its default, as a person would write it."""
-    draft = agent.model_dump(mode="json", exclude_defaults=True)
-    draft["workflow_definition"] = definition = dict(draft["workflow_definition"])
-    parameters = agent.workflow_definition.parameters
-    definition["parameters"] = [
-        {"parameter_type": each.parameter_type}
-        | each.model_dump(mode="json", exclude_defaults=True)
-        for each in parameters
-    ]
-    definition["blocks"] = [_short(block) for block in definition.pop("blocks")]
+    """With the blocks' defaults left out too."""
+    draft = agent.written()
+    definition = draft["workflow_definition"]
+    definition["blocks"] = [_short(block) for block in definition["blocks"]]
     return draft
 
 

@@ -12,7 +12,9 @@ from pydantic_core import from_json
 from gofer_common import config
 from gofer_common.egress.client import chunks, guarded_client
 from gofer_common.errors import GoferError
+from gofer_common.http_headers import seconds_to_wait
 from gofer_common.platform import Platform
+from gofer_common.tables import now
 
 T = TypeVar("T")
 
@@ -40,8 +42,7 @@ def refusal(response: httpx.Response, message: str, busy: bool = False) -> Servi
     if not (busy or response.status_code in (429, 500, 502, 503, 504)):
         return ServiceError(message)
     error = BusyError(message)
-    if (asked := response.headers.get("retry-after", "")).isdecimal():
-        error.pause_s = float(asked)
+    error.pause_s = seconds_to_wait(response.headers.get("retry-after", ""), now())
     return error
 
 
