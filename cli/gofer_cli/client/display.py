@@ -1,5 +1,6 @@
 """Printing text that came from a page, which must stay text: no markup, no terminal escapes."""
 
+import json
 import re
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
@@ -7,7 +8,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from pydantic import BaseModel
-from pydantic_core import to_json
+from pydantic_core import PydanticSerializationError, to_json, to_jsonable_python
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
@@ -33,7 +34,10 @@ def line(text: str, style: str = "") -> Text:
 
 
 def as_json(value: object) -> str:
-    return printable(to_json(value, indent=2).decode())
+    try:
+        return printable(to_json(value, indent=2).decode())  # the json module indents slowly
+    except PydanticSerializationError:  # a file's name that is not UTF-8
+        return json.dumps(value, indent=2, default=to_jsonable_python)
 
 
 def counted(number: int, noun: str) -> str:
