@@ -94,8 +94,8 @@ class Performance:
             return files.started, tabs.navigations, tabs.traffic.sent
 
         before = started, navigations, _ = effects()
-        await PERFORMERS[act.action.do](hand, act.action)
-        await tabs.settle(hand.frame)
+        if not await PERFORMERS[act.action.do](hand, act.action):
+            await tabs.settle(hand.frame)
         is_link = hand.aimed.get("element", "").startswith("link ")
         await tabs.leave_advert(busy=bool(tabs.traffic.answers) and not is_link)
         with suppress(runtime.FrameGoneError):

@@ -91,6 +91,10 @@ class Traffic:
         socket.on("framesent", count)
         socket.on("framereceived", lambda _: self.done(socket))
 
+    @property
+    def is_idle(self) -> bool:
+        return not self._deadlines
+
     async def idle(self, limit_s: float) -> None:
         """Wait until nothing is awaited. What starts meanwhile gets no more than `limit_s`."""
         latest = max([time.monotonic() + limit_s, *self._deadlines.values()])

@@ -18,7 +18,8 @@ from gofer_browser.actions import (
 )
 from gofer_browser.actions.hand import Hand
 
-PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[None]]] = {
+# One that returns True has seen the page come to rest already.
+PERFORMERS: dict[str, Callable[[Hand, Any], Awaitable[bool | None]]] = {
     "back": navigation.back,
     "check": pointer.check,
     "click": pointer.click,

@@ -12,7 +12,7 @@ _OFFER_CHARS = 1500
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-async def select(hand: Hand, action: Select) -> None:
+async def select(hand: Hand, action: Select) -> bool:
     wanted = [action.option] if isinstance(action.option, str) else action.option
     native = hand.aimed["element"].startswith("select ")
     if not (native or hand.aimed["opens"]):
@@ -27,12 +27,13 @@ async def select(hand: Hand, action: Select) -> None:
         state = await hand.read_back()
         if state and state["value"] != chosen["value"]:
             raise ActionError(f'the page changed the choice to "{state["value"]}"')
-    else:
-        try:
-            await _choose_custom(hand, wanted, only_these=isinstance(action.option, list))
-        except runtime.FrameGoneError:
-            if hand.chosen < len(wanted):  # else the choice has loaded another page
-                raise
+        return hand.saw_rest()
+    try:
+        await _choose_custom(hand, wanted, only_these=isinstance(action.option, list))
+    except runtime.FrameGoneError:
+        if hand.chosen < len(wanted):  # else the choice has loaded another page
+            raise
+    return False
 
 
 async def _option_for(hand: Hand, text: str, field: str, native: bool) -> str:

@@ -58,6 +58,7 @@ class Hand:
     offered: list[str] = field(default_factory=list)  # the options that a dropdown has shown
     chosen: int = 0  # how many of them were clicked
     value: Any = None  # what the action returns
+    _activity: int | None = None  # the traffic's, if it was idle as the last read-back began
 
     @property
     def page(self) -> Page:
@@ -90,8 +91,16 @@ class Hand:
 
     async def read_back(self) -> dict[str, Any] | None:
         """None if the element's own change replaced it, or the page."""
+        traffic = self.tabs.traffic
+        self._activity = traffic.activity if traffic.is_idle else None
         try:
             state: dict[str, Any] = await runtime.call(self.frame, "readBack")
         except runtime.FrameGoneError:
+            self._activity = None
             return None
         return None if state.get("gone") else state
+
+    def saw_rest(self) -> bool:
+        """Ask just after `read_back`, which waits for the page to rest but not for its traffic."""
+        is_quiet = self.tabs.traffic.activity == self._activity
+        return is_quiet and self.frame is self.page.main_frame and not self.page.is_closed()

@@ -18,11 +18,11 @@ async def hover(hand: Hand, action: Hover) -> None:
     await hand.ask("endClick")
 
 
-async def check(hand: Hand, action: Check) -> None:
+async def check(hand: Hand, action: Check) -> bool:
     if hand.aimed["toggle"] is None:
         raise ActionError("it is no checkbox, radio or switch; click it instead")
     if hand.aimed["toggle"] == action.on:
-        return
+        return False
     await hand.click()
     state = await hand.read_back()
     if state and state["checked"] != action.on:
@@ -30,6 +30,7 @@ async def check(hand: Hand, action: Check) -> None:
         state = await hand.read_back()
     if state and state["checked"] != action.on:
         raise ActionError(f"it is still {'unchecked' if action.on else 'checked'} after a click")
+    return hand.saw_rest()
 
 
 async def scroll(hand: Hand, action: Scroll) -> None:

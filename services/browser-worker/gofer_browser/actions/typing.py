@@ -18,14 +18,14 @@ _MAX_KEY_BY_KEY = 200
 _PHONE_DIGITS = 7
 
 
-async def fill(hand: Hand, action: Fill) -> None:
+async def fill(hand: Hand, action: Fill) -> bool:
     if hand.aimed["element"].startswith("slider ") and not hand.aimed["native"]:
         await slider.slide(hand, action.text)
-    else:
-        await enter(hand, action.text)
+        return False
+    return await enter(hand, action.text)
 
 
-async def enter(hand: Hand, text: str) -> None:
+async def enter(hand: Hand, text: str) -> bool:
     field = await hand.ask("focusForTyping", text)
     await hand.secrets.before_entry(hand.aimed["concealed"] and not PLACEHOLDER.search(text))
     if field["split"] or PLACEHOLDER.search(text):
@@ -34,9 +34,9 @@ async def enter(hand: Hand, text: str) -> None:
         text, secret = await hand.secrets.resolve(text, frame_origin(hand.frame))
         if secret:
             await _fill_secret(hand, element, text)
-            return
+            return False
         if field["split"] and await _type_in_page(hand, element, text, "split"):
-            return
+            return False
 
     hand.performed = True
     keyboard = hand.page.keyboard
@@ -65,6 +65,7 @@ async def enter(hand: Hand, text: str) -> None:
         hand.tabs.notes.append(f'The field shows "{state["value"][:200]}".')
     if state and not _holds(state["value"], text):
         raise ActionError("the field didn't keep the text")
+    return hand.saw_rest()
 
 
 async def _fill_secret(hand: Hand, element: ElementHandle, text: str) -> None:
