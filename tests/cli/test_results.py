@@ -1,11 +1,12 @@
 """What a site controls: the names of saved files, and the text that is shown."""
 
 import json
+import os
 
 import pytest
 
 from gofer import Gofer
-from gofer_cli.client import saving, watching
+from gofer_cli.client import display, saving, watching
 from gofer_cli.failure import Failure
 
 HOSTILE = "[bold]:smile: \x1b]0;title\x07\x9b2J\u202e[/nothing]"
@@ -58,3 +59,8 @@ async def test_a_pages_text_is_shown_as_text(client, seed, capsys):
     assert shown.count(r"[bold]:smile: \u001b]0;title\u0007\u009b2J\u202e[/nothing]") == 6
     watching.report_json(final, saving.Saved())
     assert json.loads(capsys.readouterr().out)["output"] == {"text": HOSTILE}
+
+
+def test_a_file_name_that_is_not_utf_8_is_still_valid_json():
+    described = {"file": os.fsdecode(b"caf\xe9.yaml")}
+    assert json.loads(display.as_json(described).encode()) == described
