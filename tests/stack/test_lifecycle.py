@@ -43,7 +43,8 @@ class Keepsakes:
     def __init__(self, stack):
         self.stack = stack
         self.api_key = stack.new_org()
-        self.secret = vault.SecretRef(org_id=vault.PLATFORM, kind="config", name="saved/keepsake")
+        name = "saved/OPENAI_API_KEY/keepsake"
+        self.secret = vault.SecretRef(org_id=vault.PLATFORM, kind="config", name=name)
         asyncio.run(self._store())
 
     async def _store(self):
