@@ -88,3 +88,15 @@ async def test_an_update_keeps_the_seed_but_cant_move_it(api, seed):
     assert (await seed.platform.bus.call(vault.REVEAL, request)).value == "correct horse"
     ref = vault.SecretRef(org_id=run.org_id, kind="credential", name=kept["credential_id"])
     assert await Safe(seed.platform.settings).read(ref, "totp") == fields["totp"]
+
+
+@pytest.mark.parametrize(("identifier", "totp_type"), [("", "none"), ("+1 555 0100", "text")])
+def test_the_kind_of_code_follows_a_changed_identifier(api, identifier, totp_type):
+    fields = {"username": "ada", "password": "pw", "totp_identifier": "ada@example.com"}
+    made = api.post("/v1/credentials", json=login(credential=fields)).json()
+
+    changed = login(credential=fields | {"totp_identifier": identifier})
+    now = api.post(f"/v1/credentials/{made['credential_id']}/update", json=changed).json()
+
+    assert now["credential"]["totp_type"] == totp_type
+    assert now["credential"]["totp_identifier"] == (identifier or None)

@@ -74,7 +74,10 @@ def add(
     with open_client() as client:
         credentials = client.credentials
         if any(credential.name == name for credential in credentials.list()):
-            raise Invalid(f"There is already a credential named {name!r}. Delete it first.")
+            raise Invalid(
+                f"There is already a credential named {name!r}. "
+                "Change a login with `gofer credentials update`, or delete it first."
+            )
         if secret:
             made = credentials.create_secret(name, _read_secret(), label, origins)
         elif card:
@@ -101,6 +104,40 @@ def add(
                 passkey=passkey and documents.read(passkey, "The passkey file"),
             )
         print(made.credential_id)
+
+
+@app.command()
+def update(
+    name: Annotated[str, typer.Argument(help="Its name or id.")],
+    username: Annotated[str, typer.Option(help="A new name or email address.")] = "",
+    totp: Annotated[
+        bool, typer.Option("--totp", help="Read a new setup key after the password.")
+    ] = False,
+    origin: Annotated[
+        list[str] | None, typer.Option(help="Replace its origins. Repeatable.")
+    ] = None,
+) -> None:
+    """Give a login a new password, from a prompt or standard input. Its id and the rest stay."""
+    from gofer_cli.client import logins, open_client
+
+    with open_client() as client:
+        stored = client.credentials.get(logins.id_of(client, name))
+        if stored.credential_type != "password":
+            raise Invalid(f"{name} is not a login. Replace it in the Studio, or add it anew.")
+        login = stored.credential
+        password = "" if login.passwordless else _read_line("password", twice=True)
+        # Named, as a seed or passkey may be the only way to sign in. `none` would remove them.
+        kept = None if totp or login.totp_type == "none" else login.totp_type
+        client.credentials.update(
+            stored.credential_id,
+            stored.name,
+            username or login.username or "",
+            password,
+            origin or None,
+            totp=_read_line("setup key") if totp else None,
+            totp_type=kept,
+        )
+    notice(f"Updated {name}.")
 
 
 @app.command()

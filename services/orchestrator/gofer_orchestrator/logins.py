@@ -65,7 +65,7 @@ def _may_come_from_a_page(run: Run, parameter: OutsideParameter) -> bool:
 
 def _require_origins(row: Credential) -> None:
     if not row.origins:
-        own = "Save it again with its site (`gofer credentials add --origin https://…`)."
+        own = "Give it its site, in the Studio or with `gofer credentials update NAME --origin`."
         fix = "Give the item a website in its vault, or name it in the agent." if row.vault else own
         raise RefusedError(
             f"The credential {row.name!r} lists no origins, so data can't choose it. {fix}"

@@ -13,6 +13,7 @@ class Login(Model):
     totp_identifier: str | None = None
     totp_inbox: dict[str, Any] | None = None
     passkey_rp_id: str | None = None
+    passwordless: bool = False
     secret_label: str | None = None
     last_four: str | None = None
     brand: str | None = None

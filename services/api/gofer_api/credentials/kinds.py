@@ -52,9 +52,12 @@ class Login(Body):
     def describe(self, row: Credential) -> dict[str, str]:
         """Writes what may be shown into `row`, and returns the secret fields."""
         row.username = self.username
-        row.totp_type = self.totp_type or row.totp_type
         if "totp_identifier" in self.model_fields_set or self.totp_type == "none":
+            changed = (row.totp_identifier or "") != self.totp_identifier
+            if changed and row.totp_type in ("email", "text"):
+                row.totp_type = "none"  # it told of the old one, and is worked out anew below
             row.totp_identifier = self.totp_identifier or None
+        row.totp_type = self.totp_type or row.totp_type
         fields = {"password": self.password, "totp": self.totp}
         details = {} if self.totp_type == "none" else dict(row.details)
         details["passwordless"] = not self.password
@@ -66,9 +69,9 @@ class Login(Body):
         row.details = details
         if self.totp:
             row.totp_type = "authenticator"
-        elif row.totp_type == "none" and self.passkey:
+        elif row.totp_type == "none" and "passkey_rp_id" in details:
             row.totp_type = "passkey"
-        elif row.totp_type == "none" and (row.totp_identifier or self.totp_inbox):
+        elif row.totp_type == "none" and (row.totp_identifier or "totp_inbox" in details):
             row.totp_type = "email" if "@" in (row.totp_identifier or "@") else "text"
         return {name: value for name, value in fields.items() if value}
 
@@ -129,6 +132,7 @@ class LoginView(BaseModel):
     totp_identifier: str | None
     totp_inbox: Inbox | None = None
     passkey_rp_id: str | None = None
+    passwordless: bool = False
 
 
 class SecretView(BaseModel):

@@ -156,7 +156,10 @@ async def _seal(platform: Platform, row: Credential, body: CredentialRequest) ->
         if not had_seed:
             raise InvalidError("totp_type is authenticator, so totp must hold its setup key.")
         if set(row.origins) != set(origins):
-            raise InvalidError("To change the origins, send totp again, as with the password.")
+            raise InvalidError(
+                "To change the origins (its sites), give the authenticator's seed again too: "
+                "`totp`, or --totp on the command line."
+            )
         keep.append("totp")
     seal = vault.Seal(org_id=row.org_id, kind="credential", name=row.id, fields=fields, keep=keep)
     await platform.bus.call(vault.SEAL, seal)

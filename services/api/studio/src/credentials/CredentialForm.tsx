@@ -1,10 +1,11 @@
-import { Group, PasswordInput, SegmentedControl, Text, TextInput } from "@mantine/core";
+import { Checkbox, Group, PasswordInput, SegmentedControl, Text, TextInput } from "@mantine/core";
 import { modals } from "@mantine/modals";
 import { useState } from "react";
 import { http, type Schemas } from "@/api/client";
 import { type Fields, Form } from "@/ui/Form";
 
 type Request = Schemas["CredentialRequest"];
+type StoredLogin = Schemas["LoginView"] | undefined;
 type Kind = Request["credential_type"];
 
 export const KINDS: Record<string, string> = {
@@ -19,12 +20,10 @@ export function CredentialForm({ stored }: { stored?: Schemas["CredentialView"] 
   const [kind, setKind] = useState((stored?.credential_type ?? "password") as Kind);
 
   async function save({ name, origins, kind: _, ...fields }: Fields) {
-    const given = Object.entries(fields).filter(([, value]) => value);
-    const inbox = (stored?.credential as Schemas["LoginView"] | undefined)?.totp_inbox;
     const request = {
       name,
       credential_type: kind,
-      credential: { ...Object.fromEntries(given), ...(inbox && { totp_inbox: inbox }) },
+      credential: kind === "password" ? loginOf(fields, stored?.credential as StoredLogin) : fields,
       origins: origins.split(/[\s,]+/).filter(Boolean),
     } as Request;
     await (stored
@@ -52,7 +51,7 @@ export function CredentialForm({ stored }: { stored?: Schemas["CredentialView"] 
         />
       )}
       <TextInput label="Name" name="name" defaultValue={stored?.name} required data-autofocus />
-      {kind === "password" && <Login stored={stored?.credential as Schemas["LoginView"]} />}
+      {kind === "password" && <Login stored={stored?.credential as StoredLogin} />}
       {kind === "secret" && <Secret stored={stored?.credential as Schemas["SecretView"]} />}
       {kind === "credit_card" && <Card />}
       <TextInput
@@ -66,23 +65,48 @@ export function CredentialForm({ stored }: { stored?: Schemas["CredentialView"] 
   );
 }
 
-function Login({ stored }: { stored?: Schemas["LoginView"] }) {
+/** The factors that the form doesn't show are named, as they may be the only way to sign in. */
+function loginOf({ username, password = "", ...factors }: Fields, stored: StoredLogin) {
+  if (factors.remove) return { username, password, totp_type: "none" };
+  const isUnseen = !factors.totp && ["authenticator", "passkey"].includes(stored?.totp_type ?? "");
+  const totp_type = isUnseen ? stored?.totp_type : undefined;
+  return { username, password, ...factors, totp_type, totp_inbox: stored?.totp_inbox };
+}
+
+function Login({ stored }: { stored: StoredLogin }) {
+  const [passwordless, setPasswordless] = useState(!!stored?.passwordless);
+  const [removing, setRemoving] = useState(false);
   return (
     <>
       <TextInput label="Username" name="username" defaultValue={stored?.username} required />
-      <PasswordInput label="Password" name="password" {...hidden} />
+      {!passwordless && <PasswordInput label="Password" name="password" {...hidden} />}
+      <Checkbox
+        label="It signs in by a code, link or passkey alone"
+        checked={passwordless}
+        onChange={(event) => setPasswordless(event.currentTarget.checked)}
+      />
       <PasswordInput
         label="Authenticator seed"
         description="The setup key or otpauth:// link, if the site asks for a code."
         name="totp"
+        disabled={removing}
         autoComplete="new-password"
       />
       <TextInput
         label="Where codes are sent"
         description="The email address or phone number that you forward codes for."
         name="totp_identifier"
+        disabled={removing}
         defaultValue={stored?.totp_identifier ?? ""}
       />
+      {stored && stored.totp_type !== "none" && (
+        <Checkbox
+          label="Remove its second factors"
+          name="remove"
+          checked={removing}
+          onChange={(event) => setRemoving(event.currentTarget.checked)}
+        />
+      )}
     </>
   );
 }
