@@ -28,7 +28,7 @@ def test_versions_are_compared_pinned_and_rolled_back(api, site, model, form):
         '-on / click button "Send"',
         '+on / click button "Submit"',
     ]
-    api.post(f"/v1/routines/{second}/approve")
+    assert api.post(f"/v1/routines/{second}/approve").json()["pinned"]
     assert (run()["routine_id"], statuses()) == (second, ["active", "superseded"])
     assert api.post(f"/v1/routines/{second}/rollback").json()["routine_id"] == first
     assert api.post(f"/v1/routines/{first}/rollback").status_code == 409

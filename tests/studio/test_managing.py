@@ -5,11 +5,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.api.seeding import NOTHING, routine, step
+from tests.api.seeding import NOTHING, login, routine, step
 from tests.studio.clicking import act, press
-from tests.support import agents
+from tests.support import agents, runs
 from tests.support.agents import block
 from tests.support.desk import Desk
+from tests.support.model import done
 from tests.support.site import Response
 from tests.support.stack import wait_for
 
@@ -102,3 +103,47 @@ def test_a_replaced_secret_keeps_its_label(page, api):
     with page.expect_response("**/update") as saved:
         press(page, "Save")
     assert saved.value.json()["credential"] == {"secret_label": "Billing key"}
+
+
+def test_a_login_with_no_password_is_edited_and_loses_its_factors(page, api, axe):
+    fields = {"password": "", "totp": "jbsw y3dp ehpk 3pxp", "totp_identifier": "ada@example.com"}
+    api.post("/v1/credentials", json=login("shop", credential={"username": "ada", **fields}))
+    page.goto("/credentials")
+    dialog = page.get_by_role("dialog")
+
+    def saved():
+        with page.expect_response("**/update") as reply:
+            press(page, "Save")
+        expect(dialog).to_have_count(0)
+        now = reply.value.json()["credential"]
+        return now["passwordless"], now["totp_type"], now["totp_identifier"]
+
+    act(page, "shop", "Replace")
+    dialog.get_by_label("Where codes are sent").clear()
+    axe(page)
+    assert saved() == (True, "authenticator", None)
+
+    act(page, "shop", "Replace")
+    dialog.get_by_label("passkey alone").uncheck()
+    dialog.get_by_role("textbox", name="Password").fill("sesame")
+    dialog.get_by_label("Remove its second factors").check()
+    assert saved() == (False, "none", None)
+
+
+def test_a_held_routine_shows_its_change_and_is_approved(page, api, site, model, axe):
+    def learn(button):
+        site["/"] = f"<form method=post action=/send><button>{button}</button></form>"
+        model.brain = lambda v: (
+            done("Received") if "Received" in v.page else [v.do("click", button)]
+        )
+        return runs.complete(api, "Send the form", site.url)["learned_routine_id"]
+
+    site["POST /send"] = "Received"
+    api.post(f"/v1/routines/{learn('Send')}/pin")
+    page.goto(f"/routines/{learn('Submit')}")
+
+    changes = page.get_by_role("region", name="Changes")
+    expect(changes).to_contain_text('+on / click button "Submit"')
+    axe(page)
+    press(page, "Approve")
+    expect(page.get_by_role("row", name="2 Active Pinned")).to_be_visible()

@@ -150,6 +150,7 @@ def _commit_pages(routine: Routine) -> set[str]:
 def _activate(chosen: RoutineVersion, versions: list[RoutineVersion]) -> None:
     for version in versions:
         if version.status == "active" and version is not chosen:
+            chosen.pinned = version.pinned  # approving one change doesn't let all later ones in
             version.status, version.pinned = "superseded", False
     chosen.status, chosen.held_because = "active", None
 
