@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.studio.editing import add, card, choose, expect_run, field, press, save, show, write_yaml
-from tests.support import agents
+from tests.support import agents, runs
 from tests.support.agents import block, parameter
 from tests.support.stack import wait_for
 
@@ -213,3 +213,45 @@ def test_a_viewer_can_only_look_and_text_stays_text(open_studio, api, axe):
     page.goto("/agents/wpid_1")
     expect(page.get_by_role("alert")).to_contain_text("wpid_1")
     axe(page)
+
+
+@pytest.mark.slow
+def test_a_test_goes_on_from_the_agents_latest_run(page, api, site):
+    site["POST /note"] = "ok"
+    body = {"sum": "{{ sums_output.total }}", "month": "{{ month }}"}
+    note = block("http_request", "note", method="POST", url=f"{site.url}/note", body=body)
+    blocks = [block("code", "sums", code="total = 7"), note, note | {"label": "again"}]
+    agent_id = agents.save(api, blocks, [parameter("month")])
+    agents.complete(api, agent_id, month="May")
+    page.goto(f"/agents/{agent_id}")
+
+    choose(page, "note", "Run from here")
+    expect(field(page, "month")).to_have_value("May")
+    with page.expect_response("**/run/blocks") as started:
+        press(page.get_by_role("dialog"), "Run")
+
+    assert runs.wait(api, started.value.json()["run_id"])["status"] == "completed"
+    sent = [json.loads(each.body) for each in site.received("/note")]
+    assert sent == [{"sum": "7", "month": "May"}] * 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("form", "verb"), [("Run", "Run"), ("Schedule", "Save the schedule")])
+def test_a_corrected_file_is_uploaded_again_and_named(page, api, tmp_path, axe, form, verb):
+    blocks = [block("file_url_parser", "sheet", file_url="{{ accounts }}")]
+    page.goto(f"/agents/{agents.save(api, blocks, [parameter('accounts', 'file_url')])}")
+    press(page, form)
+    dialog, file = page.get_by_role("dialog"), tmp_path / "accounts.csv"
+    for text in ("Name,No\nAda,1\n", "Name,No\nAda,2\n"):
+        file.write_text(text)
+        with page.expect_response("**/upload_file") as stored:
+            dialog.get_by_label("File to upload").set_input_files(file)
+        uri = stored.value.json()["s3_uri"]
+        expect(dialog.get_by_role("textbox", name="accounts")).to_have_value(uri)
+        expect(dialog.get_by_text("accounts.csv, uploaded")).to_be_visible()
+        expect(dialog.get_by_label("File to upload")).to_have_value("")
+    axe(page)
+
+    with page.expect_response(lambda reply: uri in (reply.request.post_data or "")) as saved:
+        press(dialog, verb)
+    assert saved.value.ok

@@ -7,7 +7,7 @@ from pathlib import PureWindowsPath
 from typing import Annotated
 from urllib.parse import quote
 
-from fastapi import APIRouter, File, Header, HTTPException, Query, Request, UploadFile
+from fastapi import APIRouter, Depends, File, Header, HTTPException, Query, Request, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 from sqlmodel import col
@@ -117,12 +117,23 @@ async def list_uploads(caller: Caller, platform: AppPlatform, page: Page) -> lis
     return [_view(platform, row) for row in await platform.db.all(page.of(query))]
 
 
+async def _own_upload(upload_id: str, caller: Caller, platform: AppPlatform) -> Artifact:
+    if upload := await platform.db.first(_uploads(caller.org_id).where(Artifact.id == upload_id)):
+        return upload
+    raise NotFoundError(f"There is no upload {upload_id}.")
+
+
+OwnUpload = Annotated[Artifact, Depends(_own_upload)]
+
+
+@router.get("/uploads/{upload_id}")
+async def get_upload(upload: OwnUpload, platform: AppPlatform) -> ArtifactView:
+    """`upload_id` is its `artifact_id`, with which its `s3_uri` ends."""
+    return _view(platform, upload)
+
+
 @router.delete("/uploads/{upload_id}", status_code=204)
-async def delete_upload(upload_id: str, caller: Caller, platform: AppPlatform) -> None:
-    """`upload_id` is its `artifact_id`."""
-    upload = await platform.db.first(_uploads(caller.org_id).where(Artifact.id == upload_id))
-    if upload is None:
-        raise NotFoundError(f"There is no upload {upload_id}.")
+async def delete_upload(upload: OwnUpload, platform: AppPlatform) -> None:
     await platform.db.delete(upload)
     await platform.store.delete(upload.key)
 

@@ -24,6 +24,9 @@ class AsyncFiles(AsyncResource):
     async def uploads(self) -> list[Artifact]:
         return await self._transport.every(Artifact, "/uploads")
 
+    async def get_upload(self, artifact_id: str) -> Artifact:
+        return Artifact(**await self._transport.request("GET", f"/uploads/{segment(artifact_id)}"))
+
     async def delete_upload(self, artifact_id: str) -> None:
         await self._transport.request("DELETE", f"/uploads/{segment(artifact_id)}")
 

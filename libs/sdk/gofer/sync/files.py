@@ -25,6 +25,9 @@ class Files(Resource):
     def uploads(self) -> list[Artifact]:
         return self._transport.every(Artifact, "/uploads")
 
+    def get_upload(self, artifact_id: str) -> Artifact:
+        return Artifact(**self._transport.request("GET", f"/uploads/{segment(artifact_id)}"))
+
     def delete_upload(self, artifact_id: str) -> None:
         self._transport.request("DELETE", f"/uploads/{segment(artifact_id)}")
 

@@ -2,7 +2,7 @@ import { NativeSelect, Textarea, TextInput } from "@mantine/core";
 import { useState } from "react";
 import { useCredentialChoices } from "@/api/choices";
 import type { Fields } from "@/ui/Form";
-import { UploadButton } from "@/ui/UploadButton";
+import { UploadButton, UploadName } from "@/ui/UploadButton";
 
 /** An agent's parameter, as its file has it. */
 export type Parameter = {
@@ -61,7 +61,12 @@ function Input({ parameter, first }: { parameter: Parameter; first: string }) {
     case "file_url": {
       const button = <UploadButton onStored={setValue} />;
       const hint = usual || "A URL, or upload a file";
-      return <TextInput {...props} placeholder={hint} rightSection={button} />;
+      return (
+        <div>
+          <TextInput {...props} placeholder={hint} rightSection={button} />
+          <UploadName uri={value} />
+        </div>
+      );
     }
     default:
       return <TextInput {...props} placeholder={usual} />;

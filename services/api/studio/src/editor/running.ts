@@ -1,6 +1,7 @@
 import { useEffect } from "react";
 import { api, body, http, refresh, type Schemas } from "@/api/client";
 import { ofRun, useRun } from "@/runs/useRun";
+import { toastError } from "@/ui/toast";
 import { allBlocks, type Fields, inputsOf } from "./model/agent";
 import { lookOf } from "./model/catalog";
 import { explain, fileOf, save } from "./saving";
@@ -74,11 +75,24 @@ export async function start(editor: Editor, trial?: Trial): Promise<void> {
   }
 }
 
+/** With no run of its own, the editor shows the agent's latest, so a test goes on from that. */
+async function adoptLatestRun(editor: Editor): Promise<void> {
+  const { agentId: agent_id, bench } = editor.get();
+  if (!agent_id || bench.runIds.length) return;
+  const params = { path: { agent_id }, query: { page_size: 1 } };
+  const [latest] = await body(http.GET("/v1/agents/{agent_id}/runs", { params }));
+  if (!latest) return;
+  const run = await body(http.GET("/v1/runs/{run_id}", ofRun(latest.workflow_run_id)));
+  editor.setBench({ inputs: { ...(run.run_request.parameters as Fields), ...bench.inputs } });
+  noteRun(editor, run.run_id);
+}
+
 /** A run always asks for its inputs; a test, only if one is missing. */
-export function askAndStart(editor: Editor, trial?: Trial): void {
+export async function askAndStart(editor: Editor, trial?: Trial): Promise<void> {
   const given = inputValues(editor);
   const inputs = inputsOf(editor.get().draft.agent);
   const isMissing = inputs.some(({ key, default_value }) => (given[key] ?? default_value) == null);
+  if (trial?.first) await adoptLatestRun(editor).catch(toastError);
   if (trial ? isMissing : inputs.length) editor.set({ dialog: "run", trial });
   else void start(editor, trial);
 }

@@ -1,5 +1,5 @@
 import { Group, TextInput } from "@mantine/core";
-import { UploadButton } from "@/ui/UploadButton";
+import { UploadButton, UploadName } from "@/ui/UploadButton";
 import { useLocked } from "../store";
 import { Choice, type Control, CredentialChoice, JsonOrText } from "./controls";
 
@@ -19,18 +19,21 @@ export function InputValue({ type, ...control }: Control & { type: unknown }) {
       <Choice {...control} options={YES_NO} onChange={(now) => onChange(now && now === "true")} />
     );
   return (
-    <Group gap={4} wrap="nowrap">
-      <TextInput
-        aria-label={label}
-        size="xs"
-        flex={1}
-        placeholder={hint}
-        value={String(value ?? "")}
-        error={control.invalid}
-        readOnly={locked}
-        onChange={(event) => onChange(event.target.value || undefined)}
-      />
-      {type === "file_url" && !locked && <UploadButton onStored={onChange} />}
-    </Group>
+    <div>
+      <Group gap={4} wrap="nowrap">
+        <TextInput
+          aria-label={label}
+          size="xs"
+          flex={1}
+          placeholder={hint}
+          value={String(value ?? "")}
+          error={control.invalid}
+          readOnly={locked}
+          onChange={(event) => onChange(event.target.value || undefined)}
+        />
+        {type === "file_url" && !locked && <UploadButton onStored={onChange} />}
+      </Group>
+      <UploadName uri={value} />
+    </div>
   );
 }
