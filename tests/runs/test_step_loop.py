@@ -80,6 +80,15 @@ def test_a_success_that_code_cannot_confirm_fails(api, site, model, form, answer
     assert result["learned_routine_id"] is None
 
 
+def test_a_typed_value_is_refused_as_evidence_with_the_reason(api, site, model):
+    site["/"] = "<input aria-label=Total>"
+    model.brain = lambda v: (
+        done("14.99") if "14.99" in v.page else [v.do("fill", "Total", text="14.99")]
+    )
+    result = runs.run(api, "Enter 14.99 as the total", site.url)
+    assert "a field's value is no evidence" in result["failure_reason"]
+
+
 def test_idle_evidence_goes_to_the_validator(api, site, model, form):
     model.brain = lambda view: done("Apply")
     model.validator = lambda view: {"met": False, "reason": "The form was never sent."}

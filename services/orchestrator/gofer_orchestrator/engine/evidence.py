@@ -100,7 +100,8 @@ def _claims_a_download(bench: Workbench, claim: str) -> bool:
 def objection(findings: Findings, changed: bool) -> str | None:
     """Why the evidence can't be accepted, whatever a model says."""
     if findings.missing:
-        return f'"{findings.missing[0]}" is neither on the page nor a downloaded file'
+        typed = " (a field's value is no evidence)" if findings.unfinished else ""
+        return f'"{findings.missing[0]}" is neither on the page nor a downloaded file{typed}'
     if changed and findings.errors:
         return f"there is an error: {findings.errors[0]}"
     if changed and findings.committed and not findings.fresh:

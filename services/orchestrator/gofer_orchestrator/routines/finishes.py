@@ -133,7 +133,9 @@ async def confirm(bench: Workbench, finish: Finish) -> BlockResult:
         raise UndecidedError("its evidence was on the page already")
     findings.evidence += [Evidence(kind="file", value=name, fresh=True) for name in findings.files]
     if record:
-        findings.evidence += [Evidence(kind="text", value=v, fresh=False) for v in record.evidence]
+        quoted = {each.value for each in findings.evidence}
+        read = [text for text in record.evidence if text not in quoted]
+        findings.evidence += [Evidence(kind="text", value=text, fresh=False) for text in read]
     if findings.missing or findings.errors:
         raise UndecidedError(f"success wasn't confirmed: {evidence.objection(findings, True)}")
     return BlockResult(status="completed", output=output, evidence=findings.evidence)
