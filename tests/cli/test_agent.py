@@ -119,6 +119,7 @@ def test_run_takes_inputs_from_options_and_files(gofer, api, site, tmp_path):
         (["Count", "--inputs", "twice.json"], ["twice.json:2: count is given twice"]),
         (["Count", "--inputs", "thousand.yaml"], ["Input count: it must be a whole number"]),
         (["Count", "-i", "cv=@none.pdf"], ["none.pdf can't be read"]),
+        (["Count", "-i", "cv=twice.json"], ["write @twice.json"]),
         (["faulty.yaml"], ["faulty.yaml:8: ", "faulty.yaml:11: "]),
         (["Twin"], ["Several agents"]),
         (["Nobody"], ["no agent"]),

@@ -17,6 +17,13 @@ def test_a_login_is_added_listed_and_deleted(gofer):
     assert json.loads(gofer("credentials", "list", "--json").stdout) == []
 
 
+def test_a_long_row_stays_on_one_line_in_a_pipe(gofer, api):
+    name = " ".join(["The portal of a supplier"] * 6)
+    api.post("/v1/credentials", json=login(name))
+    [_, row] = gofer("credentials", "list").stdout.splitlines()
+    assert name in row
+
+
 def test_an_unclear_request_changes_nothing(gofer, api):
     ids = [api.post("/v1/credentials", json=login()).json()["credential_id"] for _ in range(2)]
 
@@ -45,3 +52,15 @@ def test_cards_and_second_factors_are_added(gofer, api):
     card, shop, mail = (each["credential"] for each in api.get("/v1/credentials").json())
     assert (card["last_four"], mail["totp_type"]) == ("4242", "authenticator")
     assert (shop["totp_type"], shop["totp_inbox"]["folder"]) == ("email", "Codes")
+
+
+def test_a_new_password_keeps_the_id_the_origins_and_the_seed(gofer, api):
+    fields = {"username": "ada", "password": "old", "totp": "jbsw y3dp ehpk 3pxp"}
+    made = api.post("/v1/credentials", json=login("shop", credential=fields, origins=["a.test"]))
+
+    changed = gofer("credentials", "update", "shop", "--username", "bo", input="new\n")
+
+    assert changed.returncode == 0, changed.stderr
+    expected = made.json()
+    expected["credential"]["username"] = "bo"
+    assert api.get("/v1/credentials").json() == [expected]

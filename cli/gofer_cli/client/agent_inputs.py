@@ -1,5 +1,6 @@
 """An agent's inputs from the command line. They go as text: the api coerces and judges them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -47,6 +48,8 @@ def _resolved(client: Gofer, kind: str | None, value: Any, folder: Path) -> Any:
         return value
     if kind == "credential_id":
         return logins.id_of(client, value)
+    if kind == "file_url" and not re.match(r"@|\s*(\{|\w+://)", value):
+        raise Invalid(f"give a web address or, to upload a file, write @{value}.")
     if kind not in ("file_url", "json") or not value.startswith("@"):
         return value
     path = folder / Path(value[1:]).expanduser()

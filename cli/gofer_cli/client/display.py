@@ -18,6 +18,8 @@ from gofer_cli.failure import notice
 # Control characters other than the line feed, and those that reorder what is shown.
 _UNSAFE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
+_UNLIMITED = 1_000_000
+
 T = TypeVar("T", bound=BaseModel)
 
 results = Console(soft_wrap=True)
@@ -54,7 +56,8 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_column(heading, no_wrap=number == 0, overflow="fold")  # the first is an id
     for row in rows:
         table.add_row(*map(line, row))
-    results.print(table)
+    # In a pipe a row stays on one line, for grep.
+    (results if results.is_terminal else Console(width=_UNLIMITED)).print(table)
 
 
 def print_list(

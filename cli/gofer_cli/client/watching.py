@@ -24,6 +24,7 @@ from gofer_cli.failure import Failure, from_api
 _MODES = {"live": "live", "replay": "replayed", "mixed": "partly replayed"}
 _MARKS = {"completed": ("✓ ", "green"), "running": ("▸ ", "yellow")}
 _OUTPUT_CHARS = 20_000  # a longer output is only saved
+_OUTPUT_LINES = 100  # likewise on a terminal, where it would push the steps out of sight
 _EVIDENCE = 10
 
 
@@ -122,7 +123,8 @@ def report(run: Run, saved: Saved) -> None:
     """For people."""
     if run.output is not None:
         text = printable(run.output) if isinstance(run.output, str) else as_json(run.output)
-        if len(text) <= _OUTPUT_CHARS or not saved.output:
+        floods = results.is_terminal and text.count("\n") >= _OUTPUT_LINES
+        if not saved.output or not (floods or len(text) > _OUTPUT_CHARS):
             print(text)
     evidence = run.evidence[-_EVIDENCE:]
     facts = [
