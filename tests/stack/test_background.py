@@ -1,6 +1,7 @@
 """A stack that a command starts by itself, and the settings that reach it."""
 
 import json
+import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -21,11 +22,17 @@ def settings(result):
 
 
 def test_commands_share_one_background_stack_that_follows_the_shell(home):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        last_address = f"http://127.0.0.1:{free.getsockname()[1]}"
+    home.home.mkdir()
+    (home.home / "client.json").write_text(json.dumps({"base_url": last_address}))
+
     # `gofer` reads each command's pipes to their end, so a stack that held them would hang this.
     with ThreadPoolExecutor() as pool:
         racers = list(pool.map(lambda name: home.gofer("org", "create", name), ["one", "two"]))
     assert [json.loads(racer.stdout)["name"] for racer in racers] == ["one", "two"]
     assert sum("Starting the local stack" in racer.stderr for racer in racers) == 1
+    assert home.running.base_url == last_address
     assert "missing  model" in home.gofer("doctor").stdout
 
     shell = {"OPENAI_API_KEY": "sk-exported-late", "GOFER_MODEL": "openai/from-shell"}

@@ -36,6 +36,8 @@ def run(home: Home, port: int, background: bool) -> None:
     with suppress(KeyboardInterrupt), ExitStack() as cleanup:
         cleanup.enter_context(home.own())
         home.check_format()
+        if background:  # links that were mailed hold the port
+            port = home.last_port() or port
         api_port = cleanup.enter_context(ports.claim(port, or_free=background))
         cache.fetch()
         system.install_missing()

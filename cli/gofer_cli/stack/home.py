@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 from gofer_cli.failure import Failure
 from gofer_cli.stack.files import locked, try_lock, write_private
@@ -108,8 +109,14 @@ class Home:
         self._stack_file.unlink(missing_ok=True)
 
     def api_key(self) -> str | None:
+        return self._of_client("api_key")
+
+    def last_port(self) -> int | None:
+        return urlsplit(self._of_client("base_url") or "").port
+
+    def _of_client(self, name: str) -> str | None:
         try:
-            return str(json.loads(self.client_file.read_text())["api_key"])
+            return str(json.loads(self.client_file.read_text())[name])
         except (FileNotFoundError, ValueError, KeyError):
             return None
 
