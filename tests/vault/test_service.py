@@ -64,8 +64,8 @@ async def test_a_refusal_says_how_to_allow_the_origin(platform, keeper, credenti
     run = await granted_run(platform, credential)
     with pytest.raises(RefusedError) as refusal:
         await reveal(keeper, run, credential, "https://other.net")
-    assert "gofer credentials add --origin https://other.net" in str(refusal.value)
-    assert "`origins`" in str(refusal.value)
+    assert "gofer credentials update --origin" in str(refusal.value)
+    assert "list https://other.net in the credential's `origins`" in str(refusal.value)
 
 
 @pytest.mark.parametrize("field", ["username", "password"])

@@ -79,7 +79,7 @@ def refusal(credential: Credential | None, field: str, url: str) -> RefusedError
     allowed = (
         ", ".join(credential.origins if credential else []) or "the site of the task's own URL"
     )
-    fix = f"list {target} in the credential's `origins` (`gofer credentials add --origin {target}`)"
+    fix = f"list {target} in the credential's `origins` (`gofer credentials update --origin`)"
     if credential and credential.vault:
         where = "to the item's websites in its vault" if credential.origins else "as a block's url"
         fix = f"add {target} {where}"
