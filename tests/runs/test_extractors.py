@@ -112,6 +112,21 @@ def test_a_list_that_the_model_chose_from_stays_live(learned):
     assert again(table(TODAY[:3])) is None
 
 
+def test_a_list_that_was_empty_is_learned_once_it_has_items(api, site, model):
+    goal = f"Return the invoices ({uuid.uuid4().hex})"
+    site["/"] = "<a href=/list>Invoices</a>"
+    for items in ([], [], TODAY[:3]):
+        site["/list"] = "<h1>Your account</h1>" + table(items)
+        model.brain = lambda view, items=items: (
+            done("Your account", changed=False, data=items)
+            if "Your account" in view.page
+            else [view.do("click", "Invoices")]
+        )
+        assert runs.complete(api, goal, site.url)["output"] == items
+    site["/list"], model.brain = table(LATER[:5]), lambda view: stop("asked")
+    assert runs.complete(api, goal, site.url)["output"] == LATER[:5]
+
+
 def for_inputs(api, site, model, goal, brain, *values):
     site["/"], model.brain = table(TODAY), brain
     blocks = [

@@ -12,6 +12,7 @@ from gofer_orchestrator.engine.job import Workbench
 from gofer_orchestrator.engine.loop import StepLoop
 from gofer_orchestrator.engine.reply import Handback
 from gofer_orchestrator.model import UselessModelError
+from gofer_orchestrator.routines.extractor import NO_ITEMS
 from gofer_orchestrator.routines.recorder import Recorder
 from gofer_orchestrator.routines.replay import MismatchError, Replay
 
@@ -77,7 +78,8 @@ class Attempt:
             return False
         await bench.ctx.tell(f"{stopped} The model takes over.")
         self._live_steps.append(str(mismatch))
-        self._learns |= not mismatch.planned
+        # Any other step of the model's stays so: one day on which a rule fits proves no rule.
+        self._learns |= not mismatch.planned or str(mismatch).endswith(NO_ITEMS)
         # What the model chose on the day of learning must not sway it today.
         why = "The next step is yours." if mismatch.planned else stopped
         said = f"Those actions were replayed from an earlier run. {why} Carry on."

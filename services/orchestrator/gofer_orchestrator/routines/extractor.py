@@ -21,6 +21,8 @@ from gofer_orchestrator.engine.reply import Done
 from gofer_orchestrator.journal import outcome_of
 from gofer_orchestrator.routines import binding
 
+NO_ITEMS = "its list had no item to learn from"
+
 
 @dataclass(frozen=True)
 class Record:
@@ -124,8 +126,10 @@ async def _learn_list(
 ) -> tuple[ListReading, Listing]:
     """One that the model wrote out must be the whole of a list on the page."""
     rows = [{tuple(keys): value for keys, value in lists.leaves(item)} for item in items]
-    if not rows or any(row.keys() != rows[0].keys() for row in rows):
-        raise UndecidedError("its list is empty, or has items of several kinds")
+    if not rows:
+        raise UndecidedError(NO_ITEMS)
+    if any(row.keys() != rows[0].keys() for row in rows):
+        raise UndecidedError("its list has items of several kinds")
     if demands.counts(bench.job.goal):
         raise UndecidedError("the task asks for only some items of the list")
     texts = [value for value in rows[0].values() if isinstance(value, str)]
