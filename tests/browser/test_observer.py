@@ -12,12 +12,16 @@ def test_controls_have_roles_names_and_states(drive):
         <input type="checkbox" id="c" checked style="display:none"><label for="c">Gift</label>
         <button disabled>Pay</button><button><i class="fa fa-trash"></i></button>
         <h2><div>Filters</div></h2><a href="/all" aria-current="page">All</a>
+        <ul><li class="selected"><a href="/staff">Staff</a><li><a href="/others">Others</a></ul>
+        <textarea aria-label="Note"></textarea>
         <span id="s">Show more</span><div style="cursor:pointer">Open card</div>
         <script>s.addEventListener("click", () => {})</script>""").page
     for expected in (
         "# Order",
         "# Filters",
         '[_] link "All" current',
+        '[_] link "Staff" current\n[_] link "Others"\n',
+        '[_] textbox "Note" multiline',
         'Ships in two days. [_] link "Terms"',
         '[_] textbox "Name" = "Ada" required',
         '[_] textbox "Phone"',

@@ -83,6 +83,14 @@ def test_rich_text_is_replaced(twice, widget, library, name):
     assert re.findall(r"<p>(.*?)</p>", body) == ["Dear Zoë,", "1 &lt; 2"]
 
 
+def test_the_text_of_a_code_editor_is_replaced(twice, widget):
+    code = "select count(*)\n  from shelf where name in ('Zoë')"
+    posted = twice(widget("code-editors"), *fills(Query=code, Script=code, Notes=code))
+    assert {name: text.replace("\r", "") for name, text in posted.items()} == dict.fromkeys(
+        ("five", "ace", "six"), code
+    )
+
+
 def test_web_components(twice, widget):
     posted = twice(
         widget("shoelace"),

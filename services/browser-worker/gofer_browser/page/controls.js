@@ -26,10 +26,15 @@ const parentOf = (node) => slotOf(node) ?? node.parentElement ?? node.getRootNod
 const shadowOf = (el) => el.shadowRoot ?? closedRoots.get(el);
 const isField = (control) => !NAMED_BY_CONTENT.has(control.role);
 const isNativeField = (el) => ["input", "select", "textarea"].includes(el.localName);
+// CodeMirror 5 and Ace draw their text, and take keys through a hidden field.
+const codeEditorOf = (el) => (el.CodeMirror?.getValue ? el.CodeMirror : el.env?.editor?.getValue ? el.env.editor : null);
 const isConcealed = (el) => el.type === "password" || concealed.has(el);
 const isDisabled = (el) => el.matches(":disabled,[aria-disabled=true]");
 const isChecked = (el) => (el.localName === "input" ? el.checked : [el.ariaChecked, el.ariaPressed].includes("true"));
 const showsError = (el) => ERROR_CLASS.test(el.getAttribute?.("class") ?? "");
+
+// The chosen filter, tab or page, where only its class or its list item's says so.
+const looksCurrent = (el) => el.matches(":is(.active,.selected,.current),li:is(.active,.selected,.current)>:first-child");
 
 function closestAcross(el, test) {
   for (let node = el; node; node = parentOf(node)) if (test(node)) return node;
@@ -54,6 +59,7 @@ function roleOf(el) {
     case "a":
       return declared ?? (el.hasAttribute("href") ? "link" : null);
   }
+  if (el.localName === "div" && el.className && codeEditorOf(el)) return "textbox";
   return el.isContentEditable && !el.parentElement?.isContentEditable ? "textbox" : (declared ?? null);
 }
 
@@ -78,7 +84,7 @@ function declaredName(el) {
 function textBeside(el, direction) {
   for (let node = el, level = 0; node && level < (isNativeField(el) ? 3 : 5); node = parentOf(node), level++) {
     for (let other = node[direction]; other; other = other[direction]) {
-      if (other.matches?.("[role=toolbar]")) continue;
+      if (other.matches?.("[role=toolbar]") || (el.isContentEditable && other.ariaHidden === "true")) continue; // or line numbers
       if (other.matches?.("input:not([type=hidden]),select,textarea,h1,h2") || other.querySelector?.("input,select,textarea,h1,h2")) return "";
       const text = tidy(plainText(other));
       if (text) return text.length <= 80 && other.localName !== "button" ? text : "";
@@ -87,11 +93,11 @@ function textBeside(el, direction) {
   return "";
 }
 
-// A widget that has replaced a select stands just after it, and the label stays with the select.
+// A widget that has replaced a field stands just after it, and the label stays with the field.
 function replacedLabels(el) {
   for (let node = el, level = 0; node && level < 6; node = node.parentElement, level++) {
     const before = node.previousElementSibling;
-    if (before?.localName === "select" && before.offsetWidth <= 1) return [...before.labels];
+    if (before?.matches("select,textarea") && before.offsetWidth <= 1) return [...before.labels];
   }
   return [];
 }
@@ -132,7 +138,7 @@ function contentName(el, content, onGuess) {
 function valueOf(el) {
   if (el.localName === "select") return [...el.selectedOptions].map((option) => tidy(option.label)).join(", ");
   if (el.type === "file") return [...el.files].map((file) => file.name).join(", ");
-  return isNativeField(el) ? el.value : (el.getAttribute("aria-valuenow") ?? el.innerText ?? "");
+  return isNativeField(el) ? el.value : (el.getAttribute("aria-valuenow") ?? codeEditorOf(el)?.getValue() ?? el.innerText ?? "");
 }
 
 function stateOf({ el, role, name, content }, allOptions) {
@@ -146,13 +152,14 @@ function stateOf({ el, role, name, content }, allOptions) {
   } else if (content && !words(name).includes(words(clip(content, 200)))) state.push(`shows "${clip(content, 100)}"`);
   const place = placeOf({ el, role });
   if (place) state.push(place);
+  if (el.localName === "textarea") state.push("multiline");
   if (el.required) state.push("required");
   if (el.readOnly) state.push("readonly");
   if (isDisabled(el)) state.push("disabled");
   for (const flag of ["invalid", "expanded", "selected", "pressed"]) {
     if (el.getAttribute(`aria-${flag}`) === "true") state.push(flag);
   }
-  if (el.ariaCurrent && el.ariaCurrent !== "false") state.push("current");
+  if (el.ariaCurrent ? el.ariaCurrent !== "false" : role === "link" && looksCurrent(el)) state.push("current");
   if (role === "select") {
     const options = [...el.options].map((option) => clip(tidy(option.label), 80));
     const shown = allOptions ? options : options.slice(0, MAX_OPTIONS_SHOWN);

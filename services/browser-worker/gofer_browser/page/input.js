@@ -112,9 +112,21 @@ function announceChange(el) {
   el.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+// With all of its text selected.
+function takeFocus(el) {
+  const editor = codeEditorOf(el);
+  (editor ?? el).focus();
+  if (!(editor ? el.contains(deepFocus()) : deepFocus() === el)) return false;
+  if (editor) editor.execCommand(el.CodeMirror ? "selectAll" : "selectall");
+  else if (el.isContentEditable) getSelection().selectAllChildren(el);
+  else el.select();
+  return true;
+}
+
 function focusForTyping(text = "") {
   const { el } = aimed;
-  const typable = el.isContentEditable || el.localName === "textarea" || (el.localName === "input" && !NOT_TYPED.has(el.type));
+  const editor = codeEditorOf(el);
+  const typable = editor || el.isContentEditable || el.localName === "textarea" || (el.localName === "input" && !NOT_TYPED.has(el.type));
   if (!typable) return { problem: `it is a ${aimed.role}, not a text field` };
   if (el.readOnly) return { problem: "it is read-only; try select or date, or click it" };
   const blocked = unusable(el);
@@ -122,10 +134,8 @@ function focusForTyping(text = "") {
   aimed.before ??= valueOf(el);
   besideTyping = new WeakSet(aimed.neighbours?.map((control) => control.el));
   el.scrollIntoViewIfNeeded(true);
-  el.focus();
-  if (deepFocus() !== el) return passing("it doesn't take the focus; a dialog may be in the way");
-  if (el.isContentEditable) getSelection().selectAllChildren(el);
-  else el.select();
+  if (!takeFocus(el)) return passing("it doesn't take the focus; a dialog may be in the way");
+  if (editor) return { whole: false, hearsKeys: false, split: false }; // as a key, a bracket would bring its mate
   const hearsKeys = closestAcross(el, (node) => node.onkeydown || node.onkeyup || listeners.get(node)?.has("key")) || listeners.get(document)?.has("key");
   return { whole: SET_WHOLE.has(el.type), hearsKeys: Boolean(hearsKeys), split: /^\w+$/.test(text) && Boolean(splitOver(el, text)) };
 }

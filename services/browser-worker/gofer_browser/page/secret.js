@@ -43,13 +43,6 @@ function strike(el, key) {
   send("keyup");
 }
 
-function takeFocus(el) {
-  el.focus();
-  if (el.isContentEditable) getSelection().selectAllChildren(el);
-  else el.select();
-  return deepFocus() === el;
-}
-
 // Each box is looked up and focused afresh: the page may move the focus, or draw the boxes anew.
 async function typeSplit({ group, first, sizes }, text, secret) {
   const box = (at) => boxesIn(group)[first + at];
@@ -83,6 +76,7 @@ async function typeInPage(el, text, way) {
   if (el !== aimed?.el || !el.isConnected) return { problem: "the page changed before this action" };
   const split = splitOver(el, text);
   if (split || way === "split") return split ? typeSplit(split, text, way !== "split") : {};
+  if (codeEditorOf(el)) return { problem: "a code editor can't hide a secret" };
   if (!takeFocus(el)) return { problem: "it lost the focus" };
   conceal(el);
   if (way === "secret") {
