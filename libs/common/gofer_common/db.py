@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from sqlalchemy import (
     URL,
+    ColumnElement,
     Connection,
     Executable,
     Result,
@@ -17,6 +18,7 @@ from sqlalchemy import (
     insert,
     make_url,
     text,
+    update,
 )
 from sqlalchemy.exc import DisconnectionError, ProgrammingError
 from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
@@ -40,6 +42,11 @@ _PLAN_ANEW = text("SET LOCAL plan_cache_mode = force_custom_plan")
 def owned(table: type[OwnedT], org_id: str) -> SelectOfScalar[OwnedT]:
     """The start of every read: one organization's rows."""
     return select(table).where(table.org_id == org_id)
+
+
+def _identifying(row: Owned) -> list[ColumnElement[bool]]:
+    table = type(row)
+    return [col(table.org_id) == row.org_id, col(table.id) == row.id]
 
 
 def _replace_if_closed(connection: Any, *_: Any) -> None:
@@ -115,11 +122,12 @@ class Database:
         """Insert rows of one table."""
         await self.execute(insert(type(rows[0])), [row.model_dump() for row in rows])
 
+    async def update(self, row: Owned, **values: Any) -> None:
+        """Change these columns of the stored row. The object is left as it is."""
+        await self.execute(update(type(row)).where(*_identifying(row)).values(values))
+
     async def delete(self, row: Owned) -> None:
-        table = type(row)
-        await self.execute(
-            delete(table).where(col(table.org_id) == row.org_id, col(table.id) == row.id)
-        )
+        await self.execute(delete(type(row)).where(*_identifying(row)))
 
     async def all(self, query: SelectOfScalar[T], plan_anew: bool = False) -> Sequence[T]:
         """`plan_anew` is for a query whose best index depends on its values."""

@@ -114,9 +114,7 @@ async def attach_conversation(row: Own, body: About, platform: AppPlatform) -> C
     row.agent_id = (
         body.agent_id and (await platform.db.get(AgentRow, row.org_id, body.agent_id, "agent")).id
     )
-    await platform.db.execute(
-        update(Conversation).where(col(Conversation.id) == row.id).values(agent_id=row.agent_id)
-    )
+    await platform.db.update(row, agent_id=row.agent_id)
     return _view(row)
 
 

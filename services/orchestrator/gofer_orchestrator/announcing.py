@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 
-from sqlmodel import col, select, update
+from sqlmodel import col, select
 from temporalio import activity, workflow
 from temporalio.client import Client, WorkflowExecutionStatus
 from temporalio.exceptions import ActivityError, WorkflowAlreadyStartedError
@@ -111,8 +111,7 @@ class Announcer:
             raise try_again(error, _OWN_FAULT_WAIT)
         goes_on = error and activity.info().attempt < WEBHOOK_RETRIES.maximum_attempts
         if row.webhook_due_at:
-            table, due_at = type(row), now() + _PAST_NEXT_ATTEMPT if goes_on else None
-            mine = update(table).where(col(table.id) == row.id)
-            await self.platform.db.execute(mine.values(webhook_due_at=due_at))
+            due_at = now() + _PAST_NEXT_ATTEMPT if goes_on else None
+            await self.platform.db.update(row, webhook_due_at=due_at)
         if error:
             raise try_again(error)

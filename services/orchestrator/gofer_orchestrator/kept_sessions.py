@@ -138,7 +138,6 @@ async def _reusable(
         row = await db.get(BrowserSession, run.org_id, request.session_id, "session")
     until = min(now() + _IDLE, row.created_at + _LONGEST)
     later = func.greatest(BrowserSession.expires_at, until)
-    mine = update(BrowserSession).where(col(BrowserSession.id) == row.id)
-    await db.execute(mine.values(expires_at=later))
-    await db.execute(update(Run).where(col(Run.id) == run.id).values(browser_session_id=row.id))
+    await db.update(row, expires_at=later)
+    await db.update(run, browser_session_id=row.id)
     return row

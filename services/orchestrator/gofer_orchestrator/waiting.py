@@ -77,11 +77,10 @@ async def is_held(platform: Platform, run: Run) -> bool:
     holds = await db.all(owned(Pause, run.org_id).where(Pause.run_id == run.id, IS_HOLD))
     if any(hold.answer is None and hold.expires_at > now() for hold in holds):
         return True
-    mine = update(Run).where(col(Run.id) == run.id)
     if any(hold.answer != "no" for hold in holds):
-        await db.execute(mine.values(cancel_requested_at=now()))
+        await db.update(run, cancel_requested_at=now())
     elif not run.started_at:
-        await db.execute(mine.values(status="queued"))
+        await db.update(run, status="queued")
     else:
         await _set_status(platform, run.org_id, run.id, "running")
     return False

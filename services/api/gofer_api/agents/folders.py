@@ -81,7 +81,7 @@ async def get_folder(folder: OwnFolder, platform: AppPlatform) -> FolderView:
 async def update_folder(folder: OwnFolder, body: FolderChange, platform: AppPlatform) -> FolderView:
     """What is left out stays."""
     changes = body.model_dump(exclude_none=True) | {"modified_at": now()}
-    await platform.db.execute(update(Folder).where(col(Folder.id) == folder.id).values(changes))
+    await platform.db.update(folder, **changes)
     return await get_folder(folder.sqlmodel_update(changes), platform)
 
 

@@ -6,7 +6,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field, JsonValue, model_validator
 from pydantic_core import to_json
-from sqlmodel import col, update
 from sqlmodel.ext.asyncio.session import AsyncSession
 
 from gofer_api import tag_store
@@ -149,9 +148,7 @@ async def move_agent(agent: OwnAgent, body: Move, platform: AppPlatform) -> Agen
 @router.post("/{agent_id}/delete")
 async def delete_agent(agent: OwnAgent, platform: AppPlatform) -> None:
     """Its runs stay, and those under way go on."""
-    await platform.db.execute(
-        update(AgentRow).where(col(AgentRow.id) == agent.id).values(deleted_at=now())
-    )
+    await platform.db.update(agent, deleted_at=now())
 
 
 async def sealed_draft(platform: Platform, org_id: str, file: AgentFile) -> CheckedAgent:

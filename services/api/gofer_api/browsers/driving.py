@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from pydantic import Field, ValidationError
 from sqlalchemy import ColumnElement, and_
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import col, update
+from sqlmodel import col
 
 from gofer_api import artifacts
 from gofer_api.auth import Caller
@@ -89,9 +89,7 @@ async def release_session(session: OwnSession, context: AppContext) -> None:
         await asyncio.sleep(_POLL_S)
         run = await platform.db.get(Run, run.org_id, run.id, "run")
     if run.finished_at:  # see `_follow_on`
-        await platform.db.execute(
-            update(Run).where(col(Run.id) == run.id).values(cancel_requested_at=now())
-        )
+        await platform.db.update(run, cancel_requested_at=now())
     else:
         await queueing.cancel(platform.db, context.temporal, run.org_id, col(Run.id) == run.id)
 

@@ -147,8 +147,7 @@ async def update_browser_session(
 ) -> SessionView:
     browser_sessions.require_open(session)
     session.saves_state = body.generate_browser_profile
-    mine = update(BrowserSession).where(col(BrowserSession.id) == session.id)
-    await platform.db.execute(mine.values(saves_state=session.saves_state))
+    await platform.db.update(session, saves_state=session.saves_state)
     return _view(platform.settings, session)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal, cast
 from fastapi import APIRouter, Depends
 from pydantic import BaseModel, StringConstraints
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import col, update
+from sqlmodel import col
 
 from gofer_api.auth import Admin
 from gofer_api.context import AppPlatform
@@ -81,9 +81,7 @@ async def invite_member(body: NewMember, caller: Admin, platform: AppPlatform) -
 async def reset_member(member: OtherMember, platform: AppPlatform) -> Invitation:
     """Remove their password, sign them out, and make a new link."""
     member.password_hash = None
-    await platform.db.execute(
-        update(Member).where(col(Member.id) == member.id).values(password_hash=None)
-    )
+    await platform.db.update(member, password_hash=None)
     await passes.sign_out_everywhere(platform, member)
     return Invitation(member=view(member), link=await passes.new_link(platform, member))
 
@@ -91,9 +89,7 @@ async def reset_member(member: OtherMember, platform: AppPlatform) -> Invitation
 @router.patch("/{member_id}")
 async def change_role(member: OtherMember, body: NewRole, platform: AppPlatform) -> MemberView:
     member.role = body.role
-    await platform.db.execute(
-        update(Member).where(col(Member.id) == member.id).values(role=body.role)
-    )
+    await platform.db.update(member, role=body.role)
     return view(member)
 
 

@@ -10,7 +10,7 @@ from cachetools import TTLCache
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import col, select, update
+from sqlmodel import select
 
 from gofer_api.auditing import note_member
 from gofer_api.context import AppPlatform
@@ -110,11 +110,8 @@ async def set_password(
         raise HTTPException(403, "The current password is wrong.")
     member.email = body.email
     member.password_hash = await asyncio.to_thread(_HASHER.hash, body.password)
-    change = update(Member).where(col(Member.id) == member.id)
     try:
-        await platform.db.execute(
-            change.values(email=member.email, password_hash=member.password_hash)
-        )
+        await platform.db.update(member, email=member.email, password_hash=member.password_hash)
     except IntegrityError:
         raise taken(body.email) from None
     await passes.sign_out_everywhere(platform, member)
