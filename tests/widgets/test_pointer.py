@@ -160,7 +160,7 @@ WAYWARD = """<style>li{{padding:8px;cursor:move;user-select:none}}</style>
         slow("D", "there.append(a)", "landed in another list"),
         slow("X", "third.append(a)", "landed in another list"),
         slow("X", "there.append(a)", 'number 4 of 4, after "Z", not beside'),
-        slow("D", "here.lastChild.append(' has A')", "It does not lie at its destination"),
+        slow("D", "here.lastChild.append(' has A')", "and the page has changed: see how"),
     ],
 )
 def test_a_drag_that_lands_elsewhere_is_not_reported_as_done(drive, to, drop, told):

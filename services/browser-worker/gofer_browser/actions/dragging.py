@@ -48,7 +48,9 @@ async def _read_back(hand: Hand, sent_before: int) -> None:
         return
     if landing["inList"] and landing["unchanged"] and tabs.traffic.sent == sent_before:
         raise ActionError("it is still in its old place, and the page is as it was")
-    tabs.notes.append("It does not lie at its destination; see what the drop has done.")
+    # A drag may also mark a range, or draw a link, and move nothing.
+    effect = "the page is as it was" if landing["unchanged"] else "the page has changed: see how"
+    tabs.notes.append(f"The element itself is not at the destination, and {effect}.")
 
 
 async def _stroke(hand: Hand, points: list[Point]) -> None:
