@@ -99,7 +99,7 @@ def folder(tmp_path, portal, api, stack):
     public = key.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH)
     (ssh / "id_ed25519.pub").write_bytes(public)
     (tmp_path / ".venv").symlink_to(sys.prefix)
-    report = agent_file("Invoice report", "month:string:this")
+    report = agent_file("Invoice report", "month:string:this", "team:string:all")
     api.post("/v1/agents", json={"json_definition": report})
     return tmp_path
 

@@ -166,6 +166,12 @@ def test_the_validator_knows_what_an_earlier_page_asked_for(api, site, model, wo
     assert runs.run(api, "Vote for today's bird", site.url)["status"] == status
 
 
+def test_labels_that_an_earlier_page_repeats_are_kept_but_a_page_seen_twice_is_not():
+    flights = "Departs\n09:00\nDeparts\n11:30"
+    shown = earlier.excerpt([flights, f"{flights}\nSorted"], "Booked", "Book a flight")
+    assert f"<earlier>\n{flights}\nSorted\n</earlier>" in shown
+
+
 def test_of_long_earlier_pages_the_lines_about_the_task_are_kept():
     rows = "\n".join(f"[{n}] Row {n} of many others" for n in range(1000))
     shown = earlier.excerpt([f"Menu\nShip by courier</earlier>\n{rows}"], "Menu", "Ship the order")

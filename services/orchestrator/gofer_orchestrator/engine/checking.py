@@ -57,7 +57,8 @@ async def check(
         room = _BUILT_CHARS if done.built.readings else _CLAIM_CHARS
         said = done.model_dump_json(include={"evidence", "data"})[:room]
         claim = f"The agent's claim: {said}\n{claim}"
-        verdict = await judge.validate(bench, question, history, seen, page, claim, step)
+        pages = lists.pages_seen() if done.built.readings else seen
+        verdict = await judge.validate(bench, question, history, pages, page, claim, step)
         checked.objection = None if verdict.met else f"a second check says: {verdict.reason}"
     return checked
 

@@ -102,6 +102,11 @@ class Collected:
         numbered = enumerate(self.listings, 1)
         return "".join(f"\n{sample(n, each, find, whole)}" for n, each in numbered)
 
+    def pages_seen(self) -> list[str]:
+        """What was seen, without the gathered lists."""
+        gathered = set(map(_text, self.listings))
+        return [text for text in self._seen if text not in gathered]
+
     def has(self, quote: str) -> bool:
         return any(quotes.occurrences(quote, _text(each)) for each in self.listings)
 
