@@ -119,4 +119,4 @@ def test_sockets_cross_processes_and_a_dead_worker_shows(tmp_path, site):
         split.restart("chromium")
         path = f"/v1/browser_sessions/{second}"
         wait_for(lambda: api.get(path).json()["status"] == "failed", "the crash to show")
-        assert "signature" not in (split.home / "api.out").read_text()
+        assert "signature" not in split.replicas["api"][0].log.read_text()

@@ -93,11 +93,13 @@ def _wanted(run: Run, credential: Credential | None, field: str, found: Found) -
 
 def _stored(credential: Credential, fields: dict[str, str], field: str) -> str:
     values = {"username": credential.username, "secret_value": fields.get("password"), **fields}
-    month, year = fields.get("card_exp_month"), fields.get("card_exp_year")
-    if month and year:  # an outside vault holds them as someone typed them
-        month, year = month.zfill(2), year[-2:]
-        values |= {"card_exp_month": month, "card_exp_year": f"20{year}"}
-        values |= {"card_exp_yy": year, "card_exp": f"{month}/{year}"}
+    # An outside vault holds them as someone typed them, and may lack either.
+    if month := fields.get("card_exp_month"):
+        values["card_exp_month"] = month = month.zfill(2)
+    if year := fields.get("card_exp_year", "")[-2:]:
+        values |= {"card_exp_year": f"20{year}", "card_exp_yy": year}
+    if month and year:
+        values["card_exp"] = f"{month}/{year}"
     if (value := values.get(field)) is None:
         raise InvalidError(f"The credential {credential.name!r} has no {field}.")
     return value
