@@ -6,7 +6,7 @@ STUDIO := $(BIN)/python services/api/studio/hatch_build.py
 # Two workers, each with a stack: tests wait about as much as they compute.
 SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 
-.PHONY: setup demo docs sdk format lint test test-all lock bench bench-all
+.PHONY: setup demo docs sdk format lint test suite test-all lock bench bench-all
 
 setup: $(INSTALLED)
 	@$(STUDIO)
@@ -43,7 +43,9 @@ format: setup
 	$(BIN)/ruff format
 	$(STUDIO) format
 
-test: lint
+test: lint suite
+
+suite: setup
 	$(BIN)/pytest $(SIDE_BY_SIDE)
 
 test-all: lint
