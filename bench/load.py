@@ -117,7 +117,12 @@ def flood(busy: Tenant, other: Tenant, shop: Shop, count: int) -> Record:
 
 
 def at_rest() -> Record:
-    return {"pss_mb": meter.idle_pss_mb(), "processes": len(meter.descendants())}
+    meter.wait_until_quiet(quiet_s=3)  # the services give memory back up to 4 s after their work
+    return {
+        "pss_mb": meter.idle_pss_mb(),
+        "pss_mb_by_program": meter.pss_mb_by_program(),
+        "processes": len(meter.descendants()),
+    }
 
 
 def kept_session_mb(client: Gofer, url: str) -> float:

@@ -50,14 +50,18 @@ def cpu_s() -> float:
 
 
 def pss_mb() -> float:
-    total_kb = 0
+    return sum(pss_mb_by_program().values())
+
+
+def pss_mb_by_program() -> dict[str, float]:
+    totals_kb: Counter[str] = Counter()
     for process in descendants():
-        with suppress(OSError):
+        with suppress(OSError, psutil.Error):
             if found := re.search(
                 r"^Pss: +(\d+)", Path(f"/proc/{process.pid}/smaps_rollup").read_text(), re.M
             ):
-                total_kb += int(found[1])
-    return total_kb / 1024
+                totals_kb[process.name()] += int(found[1])
+    return {name: kb / 1024 for name, kb in totals_kb.most_common()}
 
 
 def idle_pss_mb() -> float:
