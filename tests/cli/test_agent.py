@@ -30,6 +30,7 @@ workflow_definition:
 """
 
 
+@pytest.mark.slow
 def test_check_needs_no_stack_and_points_at_each_fault(tmp_path):
     (tmp_path / "good.yaml").write_text(REPORT)
     (tmp_path / "bad.yaml").write_text(FAULTY)
@@ -50,6 +51,7 @@ def test_check_needs_no_stack_and_points_at_each_fault(tmp_path):
     assert not nothing.home.exists()
 
 
+@pytest.mark.slow
 def test_push_makes_a_version_only_of_a_change_and_pull_pushes_back(gofer, tmp_path):
     def push(text, *options):
         (tmp_path / "agent.yaml").write_text(text)

@@ -1,6 +1,8 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support import agents, runs
 from tests.support.agents import block
 from tests.support.site import Response
@@ -35,6 +37,7 @@ def test_a_pause_prints_a_command_that_answers_it(stack, api, anonymous, gofer, 
     assert (again.returncode, "already been answered: Pay" in again.stderr) == (3, True)
 
 
+@pytest.mark.slow
 def test_runs_are_listed_shown_rejected_and_canceled(api, gofer):
     agent_id = agents.save(api, [ASK])
     first = gofer("agent", "run", agent_id, "--no-wait").stdout.strip()

@@ -115,6 +115,7 @@ def test_the_portal_gives_nothing_without_its_password():
         assert visitor.get(pdf).content == portal.newest.pdf
 
 
+@pytest.mark.slow
 def test_a_recording_is_the_learned_routine_and_replays(gofer, api, model, tmp_path):
     model.brain = brain
     recorded = gofer("demo", "--record", tmp_path / "new.json")
@@ -127,6 +128,7 @@ def test_a_recording_is_the_learned_routine_and_replays(gofer, api, model, tmp_p
     assert not model.views
 
 
+@pytest.mark.slow
 def test_a_partial_routine_does_not_replace_the_recording(gofer, model, tmp_path):
     model.brain = partial(brain, row_from="page")
     (tmp_path / "old.json").write_text("old")
@@ -159,6 +161,7 @@ def test_an_interrupted_demo_restores_the_allowed_hosts(
     assert (allowed(), api.get("/v1/credentials").json()) == ([(source, own)], [])
 
 
+@pytest.mark.slow
 def test_the_next_demo_clears_up_after_a_killed_one(gofer, api, stack, allowed, stalled):
     stack.configure(GOFER_ALLOW_HOSTS="wiki.test")
     stalled().kill()

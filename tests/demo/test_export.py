@@ -147,6 +147,7 @@ def test_every_kind_of_input_reaches_the_site(export, run_script, api, site, tmp
     ]
 
 
+@pytest.mark.slow
 def test_tabs_history_frames_and_waits(export, run_script, site, tmp_path):
     site["/"] = "<a href=/help target=_blank>Help</a><iframe title=Search src=/frame></iframe>"
     site["/help"] = "<a href=/guide>Guide</a>"
@@ -197,6 +198,7 @@ def test_a_named_row_is_followed_and_no_other_is_taken(export, run_script, site,
     assert site.posted("/cancel") == [{"who": "Birch"}]
 
 
+@pytest.mark.slow
 def test_a_record_comes_from_the_rules_row_or_not_at_all(export, run_script, site):
     def show(*rows, pager=""):
         cells = "".join("<tr><td>" + "<td>".join(row.split("|")) for row in rows)

@@ -86,6 +86,7 @@ def crowd(split, apis, model_server):
     desk.site.close()
 
 
+@pytest.mark.slow
 def test_work_spreads_and_each_order_arrives_once(split, crowd):
     desk, items, results = crowd
     assert [each["failure_reason"] for each in results] == [None] * len(items)

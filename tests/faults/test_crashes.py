@@ -62,6 +62,7 @@ def test_a_submit_whose_outcome_is_lost_waits_for_a_person(split, api, desk):
     assert [each["kind"] for each in result["evidence"]].count("person") == 1
 
 
+@pytest.mark.slow
 def test_a_submit_that_outlives_the_orchestrator_is_recovered_from_the_worker(split, api, desk):
     release = hold_order(desk, "b")
     run_id = start_orders(api, desk, ["a", "b", "c"])

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from websockets.sync.client import connect
 
 from tests.support import runs
@@ -7,6 +8,7 @@ from tests.support.portal import Portal
 from tests.support.stack import wait_for
 
 
+@pytest.mark.slow
 def test_versions_are_compared_pinned_and_rolled_back(api, site, model, form):
     def run():
         return runs.complete(api, form.goal, site.url)

@@ -1,3 +1,4 @@
+import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from tests.support import runs
@@ -5,6 +6,7 @@ from tests.support.model import done
 from tests.support.stack import Stack
 
 
+@pytest.mark.slow
 def test_one_trace_follows_a_run_through_all_five_services(tmp_path, site, new_site, model_server):
     collector = new_site()
     collector["POST /v1/traces"] = ""

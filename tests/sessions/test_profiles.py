@@ -43,6 +43,7 @@ def run(api, agent_id, **inputs):
     return runs.wait(api, api.post("/v1/run/agents", json=body).json()["run_id"])
 
 
+@pytest.mark.slow
 def test_an_agent_keeps_its_last_good_sign_in_for_each_account(api, portal):
     agent_id = persisting_agent(api, portal, persist_browser_session=True)
     ada, bob = portal.login("ada"), portal.login("bob")

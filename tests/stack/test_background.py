@@ -21,6 +21,7 @@ def settings(result):
     return {row["name"]: (row["value"], row["source"]) for row in json.loads(result.stdout)}
 
 
+@pytest.mark.slow
 def test_commands_share_one_background_stack_that_follows_the_shell(home):
     with socket.create_server(("127.0.0.1", 0)) as free:
         last_address = f"http://127.0.0.1:{free.getsockname()[1]}"

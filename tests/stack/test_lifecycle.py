@@ -111,6 +111,7 @@ def test_data_survives_every_way_of_ending_and_no_child_does(tmp_path, stack, mo
     assert healthy(stack)
 
 
+@pytest.mark.slow
 def test_a_server_that_dies_is_restarted_until_it_cannot_be(tmp_path):
     with Stack(tmp_path / "home") as stack:
         keepsakes = Keepsakes(stack)
