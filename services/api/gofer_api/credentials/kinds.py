@@ -113,10 +113,7 @@ class Card(Body):
 
     def describe(self, row: Credential) -> dict[str, str]:
         row.details = {"last_four": self.card_number[-4:], "brand": self.card_brand}
-        return self.model_dump() | {
-            "card_exp_month": self.card_exp_month.zfill(2),
-            "card_exp_year": f"20{self.card_exp_year[-2:]}",
-        }
+        return self.model_dump()
 
 
 KINDS: dict[str, type[Login | Secret | Card]] = {
