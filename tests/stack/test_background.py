@@ -1,12 +1,12 @@
 """A stack that a command starts by itself, and the settings that reach it."""
 
 import json
-import socket
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
 import pytest
 
+from tests.support.site import free_port
 from tests.support.stack import Stack, alive, error_of
 
 
@@ -23,8 +23,7 @@ def settings(result):
 
 @pytest.mark.slow
 def test_commands_share_one_background_stack_that_follows_the_shell(home):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        last_address = f"http://127.0.0.1:{free.getsockname()[1]}"
+    last_address = f"http://127.0.0.1:{free_port()}"
     home.home.mkdir()
     (home.home / "client.json").write_text(json.dumps({"base_url": last_address}))
 
